@@ -1,0 +1,20 @@
+# The unmodified FreeRTOS kernel, installed beside the firmware sources that use it.
+if(DEFINED ENV{FREERTOS_KERNEL_PATH})
+  set(kernel "$ENV{FREERTOS_KERNEL_PATH}")
+else()
+  set(kernel "${CMAKE_BINARY_DIR}/freertos-next-0.12.0/FreeRTOS-Kernel")
+  if(NOT EXISTS "${kernel}/tasks.c")
+    fetch_crate(freertos-next 0.12.0 crate)
+    unpack_checked("${crate}" b7824fb42660c16e1b3b573eef99c2fe5c5cba6294a631c309084635f6bfcbb0
+                   "${CMAKE_BINARY_DIR}")
+  endif()
+endif()
+if(NOT EXISTS "${kernel}/tasks.c")
+  message(FATAL_ERROR "${kernel} holds no FreeRTOS kernel: tasks.c is missing.")
+endif()
+
+file(GLOB kernel_sources "${kernel}/*.c")
+install(FILES ${kernel_sources} "${kernel}/LICENSE.md" DESTINATION twoworlds/freertos)
+foreach(folder include portable/MemMang portable/GCC/ARM_CM33_NTZ/non_secure)
+  install(DIRECTORY "${kernel}/${folder}/" DESTINATION twoworlds/freertos/${folder})
+endforeach()

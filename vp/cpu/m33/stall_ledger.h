@@ -1,0 +1,61 @@
+#pragma once
+
+#include <array>
+
+#include "bus/port.h"
+
+namespace twoworlds::m33 {
+
+// Says why the pipeline stood still. A slow transfer costs nothing while the pipeline has other
+// work, so only the part of it that overlaps a stall is charged to its path.
+class StallLedger {
+  public:
+    void record(Path& path, Tick request, const Path::Transfer& transfer) {
+        newest_ = (newest_ + 1) % kEntries;
+        entries_[newest_] = {&path, request, transfer};
+        last_done_ = transfer.done;
+    }
+
+    // Every transfer has one cycle for free, its first.
+    void charge(Tick from, Tick to, Tick cycle) const {
+        if (last_done_ > from) {
+            distribute(from, to, cycle);
+        }
+    }
+
+  private:
+    static constexpr unsigned kEntries = 4;
+
+    struct Entry {
+        Path* path = nullptr;
+        Tick request = 0;
+        Path::Transfer transfer{};
+    };
+
+    void distribute(Tick from, Tick to, Tick cycle) const {
+        const auto overlap = [&](Tick begin, Tick end) {
+            begin = std::max(begin, from);
+            end = std::min(end, to);
+            return end > begin ? end - begin : 0;
+        };
+        for (unsigned age = 0; age < kEntries; ++age) {
+            const auto& [path, request, t] = entries_[(newest_ - age) % kEntries];
+            if (t.done <= from) {
+                return;
+            }
+            Path::Stalls& stalls = path->stalls;
+            if (t.resumed != request) {
+                stalls.contention[t.culprit] += overlap(request + cycle, t.granted + cycle);
+                stalls.broken_sequence[t.culprit] += overlap(t.granted + cycle, t.resumed + cycle);
+            }
+            stalls.wait_states += overlap(t.resumed + cycle, t.served);
+            stalls.bridge += overlap(t.served, t.done);
+        }
+    }
+
+    std::array<Entry, kEntries> entries_{};
+    unsigned newest_ = 0;
+    Tick last_done_ = 0;
+};
+
+} // namespace twoworlds::m33

@@ -1,0 +1,38 @@
+# Unicorn from its source archive, unpacked and patched afresh whenever a patch changes.
+file(GLOB patches CONFIGURE_DEPENDS patches/*.patch)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${patches})
+set(fingerprint "")
+foreach(patch IN LISTS patches)
+  file(SHA256 "${patch}" hash)
+  string(APPEND fingerprint ${hash})
+endforeach()
+
+set(unpacked "${CMAKE_BINARY_DIR}/unicorn-2.1.4")
+set(source "${unpacked}/src")
+string(SHA256 fingerprint "${fingerprint}")
+if(NOT EXISTS "${unpacked}/${fingerprint}")
+  file(REMOVE_RECURSE "${unpacked}")
+  fetch_from_pypi(unicorn 2.1.4 archive)
+  unpack_checked("${archive}" 00567a70e323f749b419cd86bee4f9115beab7ebba32194581c090cbb7c59cff
+                 "${CMAKE_BINARY_DIR}")
+  find_program(PATCH patch REQUIRED)
+  foreach(patch IN LISTS patches)
+    execute_process(COMMAND "${PATCH}" --quiet --fuzz=0 -p1 -i "${patch}"
+      WORKING_DIRECTORY "${source}" COMMAND_ERROR_IS_FATAL ANY)
+  endforeach()
+  file(TOUCH "${unpacked}/${fingerprint}")
+endif()
+
+set(UNICORN_ARCH arm CACHE STRING "")
+set(BUILD_SHARED_LIBS OFF)
+add_subdirectory("${source}" "${CMAKE_BINARY_DIR}/unicorn" EXCLUDE_FROM_ALL SYSTEM)
+get_directory_property(host_backend DIRECTORY "${source}" DEFINITION UNICORN_TARGET_ARCH)
+
+add_library(engine STATIC engine.c)
+target_compile_definitions(engine PRIVATE NEED_CPU_H _GNU_SOURCE _FILE_OFFSET_BITS=64)
+target_compile_options(engine PRIVATE -include arm.h -fno-strict-aliasing -fwrapv ${WARNINGS})
+target_include_directories(engine SYSTEM PRIVATE
+  "${CMAKE_BINARY_DIR}" "${CMAKE_BINARY_DIR}/arm-softmmu" "${source}/glib_compat" "${source}/qemu"
+  "${source}/qemu/include" "${source}/qemu/tcg" "${source}/qemu/tcg/${host_backend}"
+  "${source}/qemu/target/arm")
+target_link_libraries(engine PRIVATE unicorn)

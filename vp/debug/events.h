@@ -1,0 +1,54 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "base/clock.h"
+#include "bus/sideband.h"
+
+namespace twoworlds {
+
+// Something that firmware did and that its author would want to hear of.
+struct Event {
+    Tick time = 0;
+    unsigned core = 0;
+    bool secure = true;
+    uint32_t pc = 0;
+    std::string kind;   // "denied", "unmapped", "unmodelled" or "lockup"
+    std::string access; // "read", "write", "fetch" or "return"
+    uint32_t address = 0;
+    std::string unit;
+    std::string register_name; // the one that decided
+    uint32_t register_value = 0;
+};
+
+// Bounded, since a guest can cause events for ever.
+class EventLog {
+  public:
+    static constexpr size_t kCapacity = 10'000;
+
+    void add(Event event) {
+        if (events_.size() < kCapacity || event.kind == "lockup") {
+            events_.push_back(std::move(event));
+        } else {
+            ++dropped_;
+        }
+    }
+
+    void add_once_per_address(Event event) {
+        if (reported_.size() < kCapacity && reported_.insert(event.address).second) {
+            events_.push_back(std::move(event));
+        }
+    }
+
+    const std::vector<Event>& events() const { return events_; }
+    uint64_t dropped() const { return dropped_; }
+
+  private:
+    std::vector<Event> events_;
+    std::set<uint32_t> reported_;
+    uint64_t dropped_ = 0;
+};
+
+} // namespace twoworlds

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "debug/events.h"
+
+namespace twoworlds {
+
+// All that a board can say to whoever runs it.
+struct Host {
+    std::string console;
+    EventLog log;
+    std::optional<int> exit_status;
+    bool locked_up = false;
+};
+
+} // namespace twoworlds

@@ -1,0 +1,73 @@
+#include "devices/dual_timer.h"
+
+namespace twoworlds {
+
+DualTimer::Half::Half(Peripheral* owner, const std::string& prefix, uint32_t base)
+    : load(owner, prefix + "LOAD", base), value(owner, prefix + "VALUE", base + 0x4, 0, kReadOnly),
+      control(owner, prefix + "CONTROL", base + 0x8, 0x20, 0xEF),
+      intclr(owner, prefix + "INTCLR", base + 0xC),
+      ris(owner, prefix + "RIS", base + 0x10, 0, kReadOnly),
+      mis(owner, prefix + "MIS", base + 0x14, 0, kReadOnly),
+      bgload(owner, prefix + "BGLOAD", base + 0x18) {
+    load.write = [this](uint32_t written) {
+        load.value = counter.value = written;
+        prescaler = 0;
+        expired = false;
+    };
+    value.read = [this] { return counter.value; };
+    intclr.write = [this](uint32_t /*any*/) { ris.value = 0; };
+    mis.read = [this] { return bit_if(interrupting(), 0); };
+    bgload.read = [this] { return load.value; };
+    bgload.write = [this](uint32_t written) { load.value = written; };
+}
+
+void DualTimer::Half::advance(uint64_t cycles) {
+    if (!counting()) {
+        return;
+    }
+    prescaler += cycles;
+    const uint64_t steps = prescaler >> prescale_shift();
+    prescaler -= steps << prescale_shift();
+    // In 16-bit mode the upper half keeps what it had.
+    const uint32_t mask = width_mask();
+    DownCounter active{counter.value & mask, (has_bit(control, 6) ? load.value : ~0U) & mask};
+    if (active.advance(steps) != 0) {
+        ris.value = 1;
+        expired = has_bit(control, 0);
+    }
+    counter = {merge(counter.value, expired ? 0 : active.value, mask), active.reload};
+}
+
+DualTimer::DualTimer(const sc_core::sc_module_name& name, Clock& clock)
+    : Peripheral(name), watch_(clock) {
+    identify(0x23, 0x1B);
+    update_on(clock);
+}
+
+void DualTimer::catch_up() {
+    const uint64_t cycles = watch_.lap();
+    for (Half& half : halves_) {
+        half.advance(cycles);
+    }
+}
+
+void DualTimer::update() {
+    irq.write(halves_[0].interrupting() || halves_[1].interrupting());
+    for (const Half& half : halves_) {
+        if (half.counting() && has_bit(half.control, 5) && half.ris == 0) {
+            const DownCounter active{half.counter.value & half.width_mask(), half.counter.reload};
+            update_at(watch_.time_after((active.steps_to_zero() << half.prescale_shift()) -
+                                        half.prescaler));
+        }
+    }
+}
+
+void DualTimer::on_reset() {
+    for (Half& half : halves_) {
+        half.counter = {~0U, 0};
+        half.prescaler = 0;
+        half.expired = false;
+    }
+}
+
+} // namespace twoworlds

@@ -1,0 +1,72 @@
+#include "devices/mpc.h"
+
+namespace twoworlds {
+
+Mpc::Mpc(const sc_core::sc_module_name& name, uint32_t base, uint32_t size, uint32_t block_size)
+    : Peripheral(name), base_(base), block_size_(block_size), blocks_(size / block_size),
+      lut_((blocks_ + 31) / 32) {
+    identify(0x60, 0x1B);
+    make_secure_only("MPC");
+    ctrl_.write = [this](uint32_t value) {
+        // Gating is acknowledged at once.
+        ctrl_.value = locked() ? ctrl_.value : value | bit_if(has_bit(value, 6), 7);
+    };
+    blk_idx_.write = [this](uint32_t index) { blk_idx_.value = index % lut_.size(); };
+    blk_lut_.read = [this] { return lut_[blk_idx_]; };
+    blk_lut_.after_read = [this] { step_index(); };
+    blk_lut_.write = [this](uint32_t value) {
+        if (!locked()) {
+            lut_[blk_idx_] = value;
+            filter.invalidate();
+            step_index();
+        }
+    };
+    int_clear_.write = [this](uint32_t value) { int_stat_.value &= ~value; };
+    int_set_.write = [this](uint32_t value) { int_stat_.value |= value; };
+    int_en_.write = [this](uint32_t value) { int_en_.value = locked() ? int_en_.value : value; };
+}
+
+void Mpc::step_index() {
+    if (has_bit(ctrl_, 8)) {
+        blk_idx_.value = (blk_idx_ + 1) % lut_.size();
+    }
+}
+
+Filter::Verdict Mpc::judge(uint64_t address, const Sideband& sideband) const {
+    const uint64_t size = uint64_t{blocks_} * block_size_;
+    const auto block = static_cast<uint32_t>(address % size / block_size_);
+    uint32_t first = block;
+    uint32_t end = block + 1;
+    while (first > 0 && non_secure(first - 1) == non_secure(block)) {
+        --first;
+    }
+    while (end < blocks_ && non_secure(end) == non_secure(block)) {
+        ++end;
+    }
+    const uint64_t origin = address - address % size;
+    Filter::Verdict verdict{{},
+                            has_bit(ctrl_, 4),
+                            origin + uint64_t{first} * block_size_,
+                            origin + uint64_t{end} * block_size_ - 1};
+    if (non_secure(block) == sideband.secure) {
+        verdict.refusal = {basename(), "BLK_LUT", lut_[block / 32]};
+    }
+    return verdict;
+}
+
+void Mpc::record_violation(uint64_t address, const Sideband& sideband) {
+    if (int_stat_ == 0) {
+        int_stat_.value = 1;
+        int_info1_.value = base_ + address;
+        int_info2_.value =
+            sideband.master | bit_if(!sideband.secure, 16) | bit_if(sideband.secure, 17);
+        request_update();
+    }
+}
+
+void Mpc::on_reset() {
+    std::fill(lut_.begin(), lut_.end(), 0);
+    filter.invalidate();
+}
+
+} // namespace twoworlds

@@ -1,0 +1,146 @@
+#include "devices/peripheral.h"
+
+#include <cstring>
+#include <utility>
+
+namespace twoworlds {
+
+namespace {
+
+constexpr uint32_t kIdentityBase = 0xFD0;
+
+template <typename Body> void spawn_method(Body body, sc_core::sc_spawn_options& options) {
+    options.spawn_method();
+    sc_core::sc_spawn(body, nullptr, &options);
+}
+
+} // namespace
+
+Peripheral::Register::Register(Peripheral* owner, std::string name, uint32_t offset, uint32_t reset,
+                               uint32_t writable)
+    : name(std::move(name)), reset(reset), writable(writable), value(reset) {
+    owner->registers_[offset] = this;
+}
+
+Peripheral::Peripheral(const sc_core::sc_module_name& name) : sc_module(name) {
+    socket.register_b_transport(this, &Peripheral::b_transport);
+    socket.register_transport_dbg(this, &Peripheral::transport_dbg);
+    sc_core::sc_spawn_options options;
+    options.set_sensitivity(&changed_);
+    spawn_method(
+        [this] {
+            catch_up();
+            update();
+        },
+        options);
+}
+
+void Peripheral::reset() {
+    catch_up();
+    for (const auto& entry : registers_) {
+        entry.second->value = entry.second->reset;
+    }
+    on_reset();
+    request_update();
+}
+
+std::map<std::string, uint32_t> Peripheral::registers() {
+    catch_up();
+    std::map<std::string, uint32_t> values;
+    for (const auto& entry : registers_) {
+        values[entry.second->name] = entry.second->peek();
+    }
+    return values;
+}
+
+void Peripheral::update_at(Tick time) {
+    if (time < kNever) {
+        changed_.notify(to_sc_time(std::max(time, kernel_time() + 1) - kernel_time()));
+    }
+}
+
+void Peripheral::update_on(sc_core::sc_in<bool>& input) {
+    sc_core::sc_spawn_options options;
+    options.set_sensitivity(&input);
+    options.dont_initialize();
+    spawn_method([this] { request_update(); }, options);
+}
+
+void Peripheral::update_on(Clock& clock) {
+    clock.on_change([this] { request_update(); });
+}
+
+void Peripheral::identify(uint32_t part, uint32_t revision, uint32_t designer,
+                          uint32_t continuation) {
+    uint32_t offset = kIdentityBase;
+    for (const uint32_t byte :
+         {continuation, 0U, 0U, 0U, part, designer, revision, 0U, 0x0DU, 0xF0U, 0x05U, 0xB1U}) {
+        identity_[offset] = byte;
+        offset += 4;
+    }
+}
+
+bool Peripheral::refuses(const tlm::tlm_generic_payload& payload) const {
+    return secure_only_ != nullptr && !sideband_of(payload).secure &&
+           payload.get_address() < kIdentityBase;
+}
+
+void Peripheral::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& /*delay*/) {
+    const auto offset = static_cast<uint32_t>(payload.get_address());
+    const unsigned length = payload.get_data_length();
+    if (length == 0 || offset % 4 + length > 4 || payload.get_byte_enable_ptr() != nullptr) {
+        payload.set_response_status(tlm::TLM_BURST_ERROR_RESPONSE);
+        return;
+    }
+    payload.set_response_status(tlm::TLM_OK_RESPONSE);
+    if (payload.is_read()) {
+        std::memset(payload.get_data_ptr(), 0, length);
+        transport_dbg(payload);
+    }
+    const auto entry = registers_.find(offset & ~3U);
+    if (refuses(payload)) {
+        payload.get_extension<Sideband>()->refusal = {secure_only_};
+    } else if (entry == registers_.end()) {
+        if (identity_.count(offset & ~3U) == 0) {
+            mark_unmodelled(payload, basename());
+        }
+    } else if (Register& reg = *entry->second; payload.is_write()) {
+        catch_up();
+        uint32_t data = 0;
+        std::memcpy(&data, payload.get_data_ptr(), length);
+        const unsigned shift = 8 * (offset % 4);
+        const uint32_t value = merge(reg.value, data << shift, byte_mask(length) << shift);
+        if (reg.write) {
+            reg.write(value & reg.writable);
+        } else {
+            reg.value = merge(reg.value, value, reg.writable);
+        }
+        if (std::exchange(unmodelled_, false)) {
+            mark_unmodelled(payload, basename());
+        }
+        request_update();
+    } else if (reg.after_read && payload.is_read()) {
+        reg.after_read();
+        request_update();
+    }
+}
+
+unsigned Peripheral::transport_dbg(tlm::tlm_generic_payload& payload) {
+    if (!payload.is_read() || refuses(payload)) {
+        return 0;
+    }
+    catch_up();
+    const auto offset = static_cast<uint32_t>(payload.get_address());
+    uint32_t value = 0;
+    if (const auto entry = registers_.find(offset & ~3U); entry != registers_.end()) {
+        value = entry->second->peek();
+    } else if (const auto id = identity_.find(offset & ~3U); id != identity_.end()) {
+        value = id->second;
+    }
+    value >>= 8 * (offset % 4);
+    const unsigned length = std::min(payload.get_data_length(), 4 - offset % 4);
+    std::memcpy(payload.get_data_ptr(), &value, length);
+    return length;
+}
+
+} // namespace twoworlds

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <tlm_utils/passthrough_target_socket.h>
+
+#include "base/bits.h"
+#include "base/clock.h"
+#include "bus/sideband.h"
+
+namespace twoworlds {
+
+// A device made of 32-bit registers, which it declares as members. By itself it is the stand-in for
+// a device without a model: unknown offsets read as zero, ignore writes, and are reported.
+class Peripheral : public sc_core::sc_module {
+  public:
+    struct Register {
+        Register(Peripheral* owner, std::string name, uint32_t offset, uint32_t reset = 0,
+                 uint32_t writable = ~0U);
+        Register(const Register&) = delete;
+        Register& operator=(const Register&) = delete;
+
+        operator uint32_t() const { return value; } // NOLINT(google-explicit-constructor)
+        uint32_t peek() const { return read ? read() : value; }
+
+        std::string name;
+        uint32_t reset;
+        uint32_t writable;
+        uint32_t value;
+        std::function<uint32_t()> read;      // in place of `value`; has no side effect
+        std::function<void(uint32_t)> write; // in place of storing; gets the writable bits
+        std::function<void()> after_read;    // not on debug reads
+    };
+
+    static constexpr uint32_t kReadOnly = 0;
+
+    explicit Peripheral(const sc_core::sc_module_name& name);
+
+    void reset();
+    // The identification registers of an Arm component.
+    void identify(uint32_t part, uint32_t revision, uint32_t designer = 0xB8,
+                  uint32_t continuation = 4);
+    std::map<std::string, uint32_t> registers();
+
+    tlm_utils::passthrough_target_socket<Peripheral> socket{"socket"};
+
+  protected:
+    // Brings lazily kept state, such as a count, up to the kernel's time.
+    virtual void catch_up() {}
+    // Drives the outputs from the state, and asks for the next call with update_at().
+    virtual void update() {}
+    // After the registers have their reset values.
+    virtual void on_reset() {}
+
+    void request_update() { changed_.notify(sc_core::SC_ZERO_TIME); }
+    void update_at(Tick time);
+    void update_on(sc_core::sc_in<bool>& input);
+    void update_on(Clock& clock);
+    // From a write handler: what was asked for has no model.
+    void report_unmodelled() { unmodelled_ = true; }
+    // Non-secure transfers then see only the identification registers.
+    void make_secure_only(const char* unit) { secure_only_ = unit; }
+
+  private:
+    void b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
+    unsigned transport_dbg(tlm::tlm_generic_payload& payload);
+    bool refuses(const tlm::tlm_generic_payload& payload) const;
+
+    std::map<uint32_t, Register*> registers_;
+    std::map<uint32_t, uint32_t> identity_;
+    const char* secure_only_ = nullptr;
+    bool unmodelled_ = false;
+    sc_core::sc_event changed_;
+};
+
+} // namespace twoworlds

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "base/kernel.h"
+#include "musca_a/board.h"
+
+namespace twoworlds {
+
+// A board with a kernel of its own. Everything is done under that kernel's scope.
+class Platform {
+  public:
+    Platform(const Parameters::Values& values, bool timed) {
+        const Kernel::Scope scope(kernel_);
+        board_ = std::make_unique<musca_a::Board>("board", Parameters(values), timed, host_);
+        sc_core::sc_start(sc_core::SC_ZERO_TIME); // binds the sockets, so that images can be loaded
+    }
+    Platform(const Platform&) = delete;
+    Platform& operator=(const Platform&) = delete;
+    ~Platform() {
+        const Kernel::Scope scope(kernel_);
+        board_.reset();
+    }
+
+    template <typename Action> auto with_board(Action action) {
+        const Kernel::Scope scope(kernel_);
+        return action(*board_, host_);
+    }
+
+  private:
+    Kernel kernel_;
+    Host host_;
+    std::unique_ptr<musca_a::Board> board_;
+};
+
+} // namespace twoworlds
