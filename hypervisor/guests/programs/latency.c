@@ -1,0 +1,71 @@
+/* Interrupt latency. Timer0 reloads as it interrupts, so the handler's first act, reading it, tells
+ * how late that is. Random periods spread the interrupts over all that the system does. */
+#include "FreeRTOS.h"
+#include "guest.h"
+#include "task.h"
+
+#ifndef SAMPLES
+#define SAMPLES 1000
+#endif
+#ifndef SEED
+#define SEED 1
+#endif
+
+#define TIMER ((struct timer*)TIMER0_BASE)
+#define SHORTEST_PERIOD 16384 /* cycles: enough for any handler, even from flash */
+#define DISTINCT_LATENCIES 400
+
+static struct {
+    uint16_t cycles, count;
+} histogram[DISTINCT_LATENCIES];
+static volatile uint32_t samples;
+
+static uint32_t next_period(void) {
+    static uint32_t state = SEED;
+    state = state * 1664525 + 1013904223;
+    return SHORTEST_PERIOD + (state >> 19);
+}
+
+__attribute__((noinline)) static void record(uint32_t value) {
+    const uint16_t cycles = (uint16_t)(TIMER->reload + 1 - value);
+    for (unsigned n = 0; n < DISTINCT_LATENCIES; n++) {
+        if (histogram[n].count == 0 || histogram[n].cycles == cycles) {
+            histogram[n].cycles = cycles;
+            histogram[n].count++;
+            break;
+        }
+    }
+    TIMER->intstatus = 1;
+    TIMER->reload = next_period();
+    if (++samples == SAMPLES) {
+        TIMER->ctrl = 0;
+    }
+}
+
+IRQ_HANDLER(TIMER0_IRQ) { record(TIMER->value); }
+
+static void measure(void* unused) {
+    (void)unused;
+    vTaskDelay(10);               /* until the other VM has started too */
+    enable_irq(TIMER0_IRQ, 0x10); /* above what the kernel masks */
+    TIMER->reload = next_period();
+    TIMER->ctrl = TIMER_ENABLE | TIMER_INTERRUPT;
+    while (samples < SAMPLES) {
+#ifndef BUSY /* else this VM is the one running whenever the interrupt comes */
+        vTaskDelay(100);
+#endif
+    }
+    for (unsigned n = 0; n < DISTINCT_LATENCIES && histogram[n].count; n++) {
+        print("latency ");
+        print_number(histogram[n].cycles);
+        report("", histogram[n].count);
+    }
+    report("samples", samples);
+    vTaskSuspend(NULL);
+}
+
+int main(void) {
+    xTaskCreate(measure, "measure", configMINIMAL_STACK_SIZE, NULL, 1, NULL);
+    vTaskStartScheduler();
+    return 0;
+}

@@ -1,0 +1,147 @@
+/* Whose turn it is among a core's Non-secure guests. All of this runs in the S-VM's context, where
+ * no guest can be running. */
+#include "tzm.h"
+
+#define RETURN_TO_GUEST 0xFFFFFFB9    /* from a Secure handler to Non-secure Thread mode, on MSP */
+#define STACK_SEAL 0xFEF5EDA5FEF5EDA5 /* neither a return address nor an integrity signature */
+#define PENDING_FAULTS (BIT(12) | BIT(13) | BIT(14) | BIT(20) | BIT(21))
+#define FPU_ACCESS (BIT(10) | BIT(11))
+/* A slice that ends inside a guest's interrupt handler is extended by this fraction. */
+#define RETRIES_PER_SLICE 32
+
+struct guest guests[PARTITION_COUNT];
+
+static bool runnable(const struct guest* guest, unsigned core) {
+    return guest->partition && guest->partition->core == core && !guest->halted_by;
+}
+
+static struct guest* guest_after(const struct core* core, const struct guest* guest) {
+    for (unsigned step = 1; step <= PARTITION_COUNT; step++) {
+        struct guest* next = &guests[((unsigned)(guest - guests) + step) % PARTITION_COUNT];
+        if (runnable(next, core->number)) {
+            return next;
+        }
+    }
+    return NULL;
+}
+
+static void give_turn(struct core* core, struct guest* guest) {
+    core->guest = guest;
+    core->overrun = 0;
+    if (guest) {
+        open_to(guest->partition);
+        restore_guest(guest);
+    }
+#ifdef SLICE_TIMER
+    if (core->number == 0) {
+        SLICE_TIMER->reload = SLICE_CYCLES - 1;
+    }
+#endif
+}
+
+/* Makes it look as if the guest had been interrupted at its reset handler. */
+static void create(struct guest* guest, const struct partition* partition) {
+    const struct range data = partition->regions[1];
+    const uint32_t* vectors = (const uint32_t*)partition->regions[0].base;
+    const unsigned top = sizeof guest->gateway_stack / sizeof guest->gateway_stack[0] - 1;
+    guest->partition = partition;
+    open_to(partition);
+    const uint32_t frame = vectors[0] - sizeof(struct frame);
+    if (frame % 8 != 0 || frame - data.base > data.size - sizeof(struct frame)) {
+        guest->halted_by = HARD_FAULT;
+    } else {
+        *(struct frame*)frame =
+            (struct frame){.lr = ~0U, .pc = vectors[1] & ~1U, .xpsr = XPSR_THUMB};
+    }
+    close_to(partition);
+    guest->gateway_stack[top] = STACK_SEAL;
+    guest->context.msp_s = (uint32_t)&guest->gateway_stack[top];
+    guest->context.msplim_s = (uint32_t)guest->gateway_stack;
+    guest->context.exc_return = RETURN_TO_GUEST;
+    guest->state.msp = frame;
+    guest->state.vtor = (uint32_t)vectors;
+}
+
+void create_guests(struct core* core) {
+    unsigned tenants = 0;
+    for (unsigned id = 0; id < PARTITION_COUNT; id++) {
+        const struct partition* partition = &partitions[id];
+        if (partition->core == core->number && partition->start) {
+            tenants++;
+            if (!partition->secure) {
+                create(&guests[id], partition);
+            }
+        }
+    }
+    /* The FPU's registers are not switched, so a guest gets it only on a core of its own. */
+    NSACR = tenants == 1 ? FPU_ACCESS : 0;
+    give_turn(core, guest_after(core, &guests[PARTITION_COUNT - 1]));
+}
+
+void halt_guest(uint32_t cause) {
+    static const struct guest blank;
+    struct core* core = this_core();
+    struct guest* guest = core->guest;
+    guest->halted_by = cause;
+    close_to(guest->partition);
+    restore_guest(&blank);
+    /* These faults were the guest's; the S-VM must not see them. */
+    SCB->shcsr &= ~PENDING_FAULTS;
+    SCB->cfsr = ~0U;
+    SCB->hfsr = ~0U;
+    SAU->sfsr = ~0U;
+    give_turn(core, guest_after(core, guest));
+}
+
+/* Other than the one that is being handled. */
+static int active_irq(const struct partition* partition) {
+    uint32_t current;
+    GET_SPECIAL(ipsr, current);
+    current -= FIRST_IRQ;
+    for (unsigned word = 0; word < IRQ_WORDS; word++) {
+        const uint32_t active = NVIC->iabr[word] & partition->irqs[word] &
+                                ~(current / 32 == word ? BIT(current % 32) : 0);
+        if (active) {
+            return (int)(32 * word) + __builtin_ctz(active);
+        }
+    }
+    return -1;
+}
+
+/* The exception number of a handler in which a halted guest was stopped, or 0. The caller is about
+ * to return from it in the guest's stead, and must not be preempted there. */
+uint32_t next_abandoned_irq(void) {
+    for (const struct guest* guest = guests; guest < guests + PARTITION_COUNT; guest++) {
+        if (!guest->halted_by || guest->partition->core != this_core()->number) {
+            continue;
+        }
+        const int irq = active_irq(guest->partition);
+        if (irq >= 0) {
+            NVIC->ipr[irq] = 0;
+            return FIRST_IRQ + (unsigned)irq;
+        }
+    }
+    return 0;
+}
+
+#ifdef SLICE_TIMER
+/* An active interrupt cannot be saved, so a guest finishes its handlers first. Returns the cause
+ * for which to halt it if that takes a whole further slice, else 0. */
+uint32_t rotate_guests(void) {
+    struct core* core = this_core();
+    struct guest* guest = core->guest;
+    SLICE_TIMER->intstatus = 1;
+    struct guest* next = guest ? guest_after(core, guest) : NULL;
+    if (next == guest) {
+        return 0;
+    }
+    if (active_irq(guest->partition) >= 0) {
+        SLICE_TIMER->reload = SLICE_CYCLES / RETRIES_PER_SLICE;
+        return ++core->overrun > RETRIES_PER_SLICE ? FIRST_IRQ + SLICE_IRQ : 0;
+    }
+    save_guest(guest);
+    close_to(guest->partition);
+    give_turn(core, next);
+    return 0;
+}
+#endif
