@@ -1,0 +1,153 @@
+"""TOML files that users write, with errors that point into them."""
+
+import copy
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Annotated, Any, Self, TypeVar
+
+from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
+
+from twoworlds._errors import InputError, suggest
+
+PACKAGE = Path(__file__).parent
+FORMAT = 1
+
+Settings = Mapping[str, object]
+Problems = Iterator[tuple[str, str]]  # a dotted place, and a cause
+Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]{0,31}$")]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
+
+
+Schema = TypeVar("Schema", bound=Table)
+
+
+def parse_setting(text: str) -> tuple[str, object]:
+    """PATH=VALUE from a command line. A value that is not TOML is a string."""
+    path, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"--set {text}: expected PATH=VALUE")
+    try:
+        return path.strip(), tomllib.loads(f"value = {value}")["value"]
+    except tomllib.TOMLDecodeError:
+        return path.strip(), value.strip()
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+
+
+@dataclass(frozen=True)
+class Document:
+    path: Path
+    text: str = field(repr=False)
+    settings: Settings = field(default_factory=dict)
+
+    @classmethod
+    def open(cls, name: str | Path, kind: str, relative_to: Path = Path()) -> Self:
+        """A stock board or system by its name, or a file."""
+        stock = {path.stem: path for path in (PACKAGE / f"{kind}s").glob("*.toml")}
+        path = stock.get(str(name), relative_to / name)
+        if not path.exists() and not path.suffix:
+            raise InputError(f"{name}: no such file or stock {kind}; {suggest(str(name), stock)}")
+        raw = read_file(path)
+        try:
+            utf16 = raw.startswith((b"\xff\xfe", b"\xfe\xff"))
+            return cls(path.absolute(), raw.decode("utf-16" if utf16 else "utf-8-sig"))
+        except UnicodeDecodeError as error:
+            line = raw[: error.start].count(b"\n") + 1
+            raise InputError(f"{path}:{line}: not a {kind} file: it is not UTF-8 text") from None
+
+    def with_settings(self, settings: Settings) -> Self:
+        return replace(self, settings={**self.settings, **settings})
+
+    def validate(self, schema: type[Schema]) -> Schema:
+        values = self._values()
+        if values.pop("format", FORMAT) != FORMAT:
+            raise self.error("format", f"this release reads format {FORMAT} only")
+        try:
+            return schema.model_validate(values)
+        except ValidationError as failure:
+            # A misspelt key also makes the right one missing; the first is the news.
+            problems = sorted(failure.errors(), key=lambda e: e["type"] != "extra_forbidden")
+            first = problems[0]
+            place = ".".join(str(part) for part in first["loc"] if part != "[key]")
+            cause = first["msg"].removeprefix("Value error, ")
+            if first["type"] == "extra_forbidden":
+                keys = _keys_at(schema, [str(part) for part in first["loc"][:-1]])
+                cause = f"unknown key; {suggest(str(first['loc'][-1]), keys)}"
+            elif first["type"] == "missing":
+                cause = "this key is required"
+            elif first["type"] != "value_error":
+                cause = f"{cause[0].lower()}{cause[1:]}, not {first['input']!r}"
+            raise self.error(place, cause) from None
+
+    def refuse(self, problems: Problems) -> None:
+        for place, cause in problems:
+            raise self.error(place, cause)
+
+    def error(self, place: str, cause: str) -> InputError:
+        for path in self.settings:
+            if f"{path}.".startswith(f"{place}.") or place.startswith(f"{path}."):
+                return InputError(
+                    f"{self.path}: {place} (with {path}={self.settings[path]}): {cause}"
+                )
+        return InputError(f"{self.path}:{self._line_of(place)}: {place}: {cause}")
+
+    def _values(self) -> dict[str, Any]:
+        try:
+            values = tomllib.loads(self.text)
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            raise InputError(f"{self.path}: not valid TOML: {error}") from None
+        for path, value in self.settings.items():
+            *tables, key = path.split(".")
+            table = values
+            for name in tables:
+                table = table.setdefault(name, {})
+                if not isinstance(table, dict):
+                    raise self.error(path, f"{name} is not a table")
+            if value is None:
+                table.pop(key, None)
+            else:
+                table[key] = copy.deepcopy(value)
+        return values
+
+    def _line_of(self, place: str) -> int:
+        """The first line by which the file holds as much of `place` as it ever does."""
+        lines = self.text.splitlines()
+        best = (0, 1)
+        for count in range(1, len(lines) + 1):
+            try:
+                node: Any = tomllib.loads("\n".join(lines[:count]))
+            except tomllib.TOMLDecodeError:
+                continue
+            depth = 0
+            for key in place.split("."):
+                if not isinstance(node, dict) or key not in node:
+                    break
+                node, depth = node[key], depth + 1
+            if depth > best[0]:
+                best = (depth, count)
+        return best[1]
+
+
+def _keys_at(schema: type[Table], place: list[str]) -> list[str]:
+    root = schema.model_json_schema()
+
+    def resolve(node: dict[str, Any]) -> dict[str, Any]:
+        node = node.get("anyOf", [node])[0]
+        definition: dict[str, Any] = root.get("$defs", {}).get(node.get("$ref", "").split("/")[-1])
+        return definition or node
+
+    node = root
+    for key in place:
+        children = node.get("properties") or {key: next(iter(node["patternProperties"].values()))}
+        node = resolve(children[key])
+    return list(node["properties"])

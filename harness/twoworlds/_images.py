@@ -1,0 +1,114 @@
+"""ELF, Intel HEX and raw files, as bytes at physical addresses."""
+
+import io
+from dataclasses import dataclass
+from pathlib import Path
+
+from elftools.common.exceptions import ELFError
+from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import SymbolTableSection
+from intelhex import IntelHex, IntelHexError
+
+from twoworlds._document import read_file
+from twoworlds._errors import InputError
+from twoworlds._units import parse_size
+
+_ELF_MAGIC = b"\x7fELF"
+# What pyelftools raises on a damaged file is not limited to its own errors.
+_DAMAGE = (ELFError, ValueError, OverflowError, AssertionError, KeyError, IndexError, TypeError)
+
+
+@dataclass(frozen=True)
+class Symbol:
+    name: str
+    address: int
+    size: int
+
+
+@dataclass(frozen=True)
+class Image:
+    name: str
+    segments: list[tuple[int, bytes]]
+    elf: bytes | None = None
+
+    def symbols(self) -> list[Symbol]:
+        try:
+            table = self.elf and ELFFile(io.BytesIO(self.elf)).get_section_by_name(".symtab")
+            if not isinstance(table, SymbolTableSection):
+                return []
+            return [
+                Symbol(s.name, s["st_value"] & ~(s["st_info"]["type"] == "STT_FUNC"), s["st_size"])
+                for s in table.iter_symbols()
+                if s.name and not s.name.startswith("$") and s["st_info"]["type"] != "STT_FILE"
+            ]
+        except _DAMAGE as error:
+            raise InputError(f"{self.name}: its symbol table is damaged: {error}") from None
+
+
+def read_image(source: str | Path) -> Image:
+    """An ELF or Intel HEX file, or FILE@ADDRESS."""
+    name, at, address = str(source).rpartition("@")
+    if at and not Path(source).exists():
+        try:
+            image = Image(name, [(parse_size(address), read_file(Path(name)))])
+        except ValueError:
+            raise InputError(
+                f"{source}: {address!r} is not an address such as 0x10200000"
+            ) from None
+    else:
+        content = read_file(Path(source))
+        text = content.removeprefix(b"\xef\xbb\xbf")
+        if content.startswith(_ELF_MAGIC):
+            image = _read_elf(str(source), content)
+        elif text.lstrip().startswith(b":"):
+            image = _read_hex(str(source), text)
+        else:
+            raise InputError(
+                f"{source}: not an ELF or Intel HEX file; give a raw image as FILE@ADDRESS"
+            )
+    if not any(content for _, content in image.segments):
+        raise InputError(f"{image.name}: it holds nothing to load")
+    return image
+
+
+def _read_elf(name: str, content: bytes) -> Image:
+    try:
+        elf = ELFFile(io.BytesIO(content))
+        if elf["e_machine"] != "EM_ARM" or elf.elfclass != 32 or not elf.little_endian:
+            order = "little" if elf.little_endian else "big"
+            raise InputError(
+                f"{name}: ELF header: it is for {elf.elfclass}-bit {order}-endian "
+                f"{elf.get_machine_arch()}, and this board runs 32-bit little-endian Arm"
+            )
+        if elf["e_type"] != "ET_EXEC":
+            raise InputError(f"{name}: ELF header: it is {elf['e_type']}, not a linked executable")
+        ends = {"section table": elf["e_shoff"] + elf["e_shnum"] * elf["e_shentsize"]}
+        segments = []
+        for number in range(elf.num_segments()):
+            header = elf._get_segment_header(number)
+            if header["p_type"] == "PT_LOAD" and header["p_filesz"]:
+                end = ends[f"segment {number}"] = header["p_offset"] + header["p_filesz"]
+                segments.append((header["p_paddr"], content[header["p_offset"] : end]))
+    except _DAMAGE as error:
+        raise InputError(
+            f"{name}: ELF headers: truncated or damaged at {len(content)} bytes ({error})"
+        ) from None
+    for part, end in sorted(ends.items(), key=lambda entry: entry[1]):
+        if end > len(content):
+            raise InputError(
+                f"{name}: {part}: truncated; it ends at byte {end}, and the file has {len(content)}"
+            )
+    return Image(name, segments, content)
+
+
+def _read_hex(name: str, content: bytes) -> Image:
+    lines = [line.strip() for line in content.decode("ascii", errors="replace").splitlines()]
+    try:
+        parsed = IntelHex(io.StringIO("\n".join(lines)))
+    except IntelHexError as error:
+        raise InputError(f"{name}: {error}") from None
+    if not any(line.upper() == ":00000001FF" for line in lines):
+        raise InputError(f"{name}:{len(lines)}: truncated; there is no end-of-file record")
+    return Image(
+        name, [(start, parsed.gets(start, end - start)) for start, end in parsed.segments()]
+    )

@@ -1,0 +1,209 @@
+import functools
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Self
+
+from twoworlds._board import Board, load_board
+from twoworlds._core import Platform
+from twoworlds._errors import InputError, suggest
+from twoworlds._events import Event
+from twoworlds._firmware import build
+from twoworlds._images import Image, Symbol, read_image
+from twoworlds._system import System, load_system
+from twoworlds._units import PICOSECONDS, parse_time
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SLICE = PICOSECONDS // 1000  # how often a run looks at its output, and at Ctrl-C
+_LONGEST_RUN = 100 * 86400 * PICOSECONDS
+_KEPT_OUTPUT = 16 << 20
+_UARTS = ("uart0", "uart1")
+
+Stop = Literal["time", "output", "exit", "lockup", "idle"]
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """Where the cycles went since power-on. Stalls are part of their core's cycles."""
+
+    cycles: "pd.DataFrame"  # core, state (a world, or asleep), cycles, instructions, exceptions
+    stalls: "pd.DataFrame"  # core, port, target, cause, culprit (a core), cycles
+    caches: "pd.DataFrame"  # core, hits, misses, uncached
+
+
+class Machine:
+    """A board at power-on, with images in its memories."""
+
+    def __init__(
+        self,
+        board: Board | str | Path = "musca-a",
+        images: Iterable[str | Path] = (),
+        *,
+        timing: bool = True,
+    ) -> None:
+        self.board = board if isinstance(board, Board) else load_board(board)
+        self._platform = Platform(self.board._for_platform(), timing)
+        self._output = {uart: bytearray() for uart in _UARTS}
+        self._events: list[Event] = []
+        self._images = [read_image(image) for image in images]
+        self._symbol_files: list[Path] = []
+        for image in self._images:
+            self._load(image)
+
+    @classmethod
+    def from_system(cls, system: System | str | Path, *, timing: bool = True) -> Self:
+        """Builds a system's firmware and puts it in flash."""
+        system = system if isinstance(system, System) else load_system(system)
+        firmware = build(system)
+        machine = cls(system.board, [firmware.flash], timing=timing)
+        machine._symbol_files = list(firmware.elf_files.values())
+        return machine
+
+    def run(
+        self,
+        time: str | None = None,
+        *,
+        until: str | None = None,
+        each_slice: Callable[[bytes], None] | None = None,
+    ) -> Stop:
+        """Runs for a simulated `time` such as "10ms", and returns why it stopped.
+
+        It also stops within a millisecond of the console printing `until`, when a guest exits or
+        locks up, and, without a `time`, when all cores sleep with nothing to wake them.
+        `each_slice` is called every millisecond with the console's new bytes.
+        """
+        try:
+            length = _LONGEST_RUN if time is None else parse_time(time)
+        except ValueError as error:
+            raise InputError(f"time: {error}") from None
+        status = self._platform.status()
+        end = min(status["time"] + length, _LONGEST_RUN)
+        wanted, recent = (until or "").encode(), b""
+        while status["exit_status"] is None and status["time"] < end:
+            stride = end if status["idle"] and time else (status["time"] // _SLICE + 1) * _SLICE
+            self._platform.run_until(min(stride, end))
+            status = self._platform.status()
+            printed = self._collect_output()
+            if each_slice:
+                each_slice(printed)
+            recent = recent[-len(wanted) :] + printed
+            if status["locked_up"]:
+                return "lockup"
+            if wanted and wanted in recent:
+                return "output"
+            if status["idle"] and time is None and status["exit_status"] is None:
+                return "idle"
+        return "time" if status["exit_status"] is None else "exit"
+
+    @property
+    def time(self) -> float:
+        """Simulated seconds since power-on."""
+        return self._platform.status()["time"] / PICOSECONDS
+
+    @property
+    def exit_status(self) -> int | None:
+        """What a guest gave to semihosting's exit call."""
+        return self._platform.status()["exit_status"]
+
+    @property
+    def console(self) -> str:
+        """What the console UART and semihosting have printed, up to the last 16 MiB."""
+        return self.uart_output(self.board._file.console)
+
+    def uart_output(self, uart: str) -> str:
+        return self._output[self._uart(uart)].decode(errors="replace")
+
+    def send(self, text: str | bytes, uart: str | None = None) -> None:
+        """Types on a UART: the console, unless another is named."""
+        content = text.encode() if isinstance(text, str) else text
+        self._platform.send(self._uart(uart or self.board._file.console), content)
+
+    def drive_pins(self, levels: int) -> None:
+        """Applies levels to the GPIO pins, one bit each."""
+        self._platform.drive_pins(levels & 0xFFFF)
+
+    @property
+    def events(self) -> list[Event]:
+        """The first 10,000 refused accesses, and one for each unmodelled address."""
+        for time, core, secure, pc, *rest in self._platform.events(len(self._events)):
+            function = next((s.name for s in self._symbols if 0 <= pc - s.address < s.size), None)
+            self._events.append(Event(time / PICOSECONDS, core, secure, pc, *rest, function))  # type: ignore[arg-type, call-arg]
+        return self._events
+
+    def statistics(self) -> Statistics:
+        import pandas as pd
+
+        return Statistics(
+            pd.DataFrame(
+                self._platform.usage(),
+                columns=["core", "state", "cycles", "instructions", "exceptions"],
+            ),
+            pd.DataFrame(
+                self._platform.stalls(),
+                columns=["core", "port", "target", "cause", "culprit", "cycles"],
+            ),
+            pd.DataFrame(
+                self._platform.cache_counts(), columns=["core", "hits", "misses", "uncached"]
+            ),
+        )
+
+    def registers(self, unit: str = "cpu0") -> dict[str, int]:
+        """Those of a core, with both worlds' banks, or of a device such as "timer0"."""
+        cores = {"cpu0": 0, "cpu1": 1}
+        if unit in cores:
+            return self._platform.core_registers(cores[unit])
+        devices = self._platform.device_registers()
+        if unit not in devices:
+            raise InputError(
+                f"unknown core or device {unit!r}; {suggest(unit, [*cores, *devices])}"
+            )
+        return devices[unit]
+
+    def address_of(self, symbol: str) -> int:
+        addresses = {s.address for s in self._symbols if s.name == symbol}
+        if len(addresses) != 1:
+            raise InputError(f"the images define {symbol!r} at {len(addresses)} addresses, not one")
+        return addresses.pop()
+
+    def read(self, address: int, length: int) -> bytes:
+        """Reads past every security filter, without side effects."""
+        content = (
+            self._platform.read(address, length)
+            if 0 <= address <= address + length < 1 << 32
+            else None
+        )
+        if content is None:
+            raise InputError(f"the board cannot read {length} bytes at {address:#010x}")
+        return content
+
+    def write(self, address: int, content: bytes) -> None:
+        """Writes to RAM or flash past every security filter."""
+        if not 0 <= address < 1 << 32 or not self._platform.write(address, content):
+            raise InputError(f"the board has no memory for {len(content)} bytes at {address:#010x}")
+
+    def _load(self, image: Image) -> None:
+        for address, content in image.segments:
+            try:
+                self.write(address, content)
+            except InputError as error:
+                raise InputError(f"{image.name}: {error}") from None
+
+    @functools.cached_property
+    def _symbols(self) -> list[Symbol]:
+        images = self._images + [read_image(path) for path in self._symbol_files]
+        return [symbol for image in images for symbol in image.symbols()]
+
+    def _uart(self, name: str) -> str:
+        if name not in _UARTS:
+            raise InputError(f"unknown UART {name!r}; {suggest(name, _UARTS)}")
+        return name
+
+    def _collect_output(self) -> bytes:
+        """Returns the console's share."""
+        printed = {uart: self._platform.take_output(uart) for uart in _UARTS}
+        for uart, kept in self._output.items():
+            kept += printed[uart]
+            del kept[:-_KEPT_OUTPUT]
+        return printed[self.board._file.console]

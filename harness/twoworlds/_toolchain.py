@@ -1,0 +1,89 @@
+"""The cross compiler, behind a cache in which everything is named by its content."""
+
+import functools
+import hashlib
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import platformdirs
+
+from twoworlds._document import PACKAGE
+from twoworlds._errors import InputError
+
+_GCC = "arm-none-eabi-gcc"
+_TARGET = ("-mcpu=cortex-m33+nodsp+nofp", "-mthumb", "-mfloat-abi=soft")
+
+
+class ToolError(Exception):
+    """What the compiler or linker said."""
+
+
+def _gcc(*arguments: str | Path) -> bytes:
+    if shutil.which(_GCC) is None:
+        raise InputError(
+            f"building firmware needs {_GCC}; on Debian: "
+            "apt-get install gcc-arm-none-eabi libnewlib-arm-none-eabi"
+        )
+    result = subprocess.run(
+        [_GCC, *_TARGET, *arguments], capture_output=True, env=os.environ | {"LC_ALL": "C"}
+    )
+    if result.returncode:
+        raise ToolError(result.stderr.decode(errors="replace").strip())
+    return result.stdout
+
+
+@functools.cache
+def compiler_version() -> str:
+    return _gcc("--version").decode().splitlines()[0]
+
+
+def _cache() -> Path:
+    return Path(
+        os.environ.get("TWOWORLDS_CACHE") or platformdirs.user_cache_dir("twoworlds")
+    ).absolute()
+
+
+def _cached(name: str, key: Sequence[object], make: Callable[[Path], object]) -> Path:
+    """An entry appears whole or not at all, so processes can share the cache."""
+    entry = _cache() / hashlib.sha256(repr((name, *key)).encode()).hexdigest()[:32] / name
+    if not entry.exists():
+        entry.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=entry.parent) as scratch:
+            make(Path(scratch) / name)
+            (Path(scratch) / name).replace(entry)
+    return entry
+
+
+def store(name: str, content: bytes) -> Path:
+    return _cached(name, [content], lambda path: path.write_bytes(content))
+
+
+def _preprocess(source: Path, flags: tuple[str, ...]) -> bytes:
+    return hashlib.sha256(_gcc(*flags, "-E", source)).digest()
+
+
+# Our own sources and the generated headers never change under a running process.
+_preprocess_once = functools.cache(_preprocess)
+
+
+def compile_source(source: Path, flags: tuple[str, ...]) -> Path:
+    digest = (_preprocess_once if source.is_relative_to(PACKAGE) else _preprocess)(source, flags)
+    options = [flag for flag in flags if not flag.startswith("-I")]
+    return _cached(
+        f"{source.stem}.o",
+        [compiler_version(), options, digest],
+        lambda path: _gcc(*flags, "-c", source, "-o", path),
+    )
+
+
+def link(name: str, objects: Sequence[Path], script: Path) -> Path:
+    options = ("--specs=nano.specs", "-nostartfiles", "-Wl,--gc-sections,--no-warn-rwx-segments,-n")
+    return _cached(
+        f"{name}.elf",
+        [compiler_version(), options, *objects, script],
+        lambda path: _gcc(*options, "-T", script, *objects, "-o", path),
+    )

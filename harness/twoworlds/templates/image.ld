@@ -1,0 +1,33 @@
+/* Generated from the system file. */
+MEMORY {
+    CODE (rx) : ORIGIN = $code_address, LENGTH = $code_size
+    DATA (rw) : ORIGIN = $data_address, LENGTH = $data_size
+}
+
+ENTRY(reset)
+
+SECTIONS {
+    .text : {
+        KEEP(*(.vectors))
+        *(.text .text.*)
+        *(.rodata .rodata.*)
+    } > CODE
+    .ARM.exidx : { *(.ARM.exidx*) } > CODE
+
+    .data : ALIGN(4) {
+        data_start = .;
+        *(.data .data.*)
+        data_end = .;
+    } > DATA AT > CODE
+    data_image = LOADADDR(.data);
+
+    .bss (NOLOAD) : {
+        bss_start = .;
+        *(SORT_BY_ALIGNMENT(.bss*)) *(COMMON)
+        bss_end = .;
+    } > DATA AT > DATA
+
+    /* The main stack has at least this, and whatever else is left. */
+    .stack (NOLOAD) : { . += 1K; } > DATA AT > DATA
+    stack_top = ORIGIN(DATA) + LENGTH(DATA);
+}
