@@ -1,8 +1,47 @@
 """A cycle-approximate virtual platform on which real TrustZone hypervisors run."""
 
+import importlib
+from typing import TYPE_CHECKING
+
 from twoworlds._board import Board, load_board
 from twoworlds._errors import InputError
 from twoworlds._events import Event
 from twoworlds._firmware import Firmware, build
+from twoworlds._lab import MeasurementError
 from twoworlds._machine import Machine, Statistics
 from twoworlds._system import System, load_system
+
+if TYPE_CHECKING:
+    from twoworlds._calibrate import Calibration, calibrate
+    from twoworlds._reproduce import Result, Results, reproduce
+
+__all__ = [
+    "Board",
+    "Calibration",
+    "Event",
+    "Firmware",
+    "InputError",
+    "Machine",
+    "MeasurementError",
+    "Result",
+    "Results",
+    "Statistics",
+    "System",
+    "build",
+    "calibrate",
+    "load_board",
+    "load_system",
+    "reproduce",
+]
+
+# These need pandas and Matplotlib, which take a second to import.
+_LAZY = {"Calibration": "_calibrate", "calibrate": "_calibrate"} | dict.fromkeys(
+    ("Result", "Results", "reproduce"), "_reproduce"
+)
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY:
+            raise AttributeError(f"module 'twoworlds' has no attribute {name!r}")
+        return getattr(importlib.import_module(f"twoworlds.{_LAZY[name]}"), name)

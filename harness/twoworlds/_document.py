@@ -37,6 +37,10 @@ def parse_setting(text: str) -> tuple[str, object]:
         return path.strip(), value.strip()
 
 
+def stock(kind: str) -> dict[str, Path]:
+    return {path.stem: path for path in (PACKAGE / f"{kind}s").glob("*.toml")}
+
+
 def read_file(path: Path) -> bytes:
     try:
         return path.read_bytes()
@@ -53,10 +57,11 @@ class Document:
     @classmethod
     def open(cls, name: str | Path, kind: str, relative_to: Path = Path()) -> Self:
         """A stock board or system by its name, or a file."""
-        stock = {path.stem: path for path in (PACKAGE / f"{kind}s").glob("*.toml")}
-        path = stock.get(str(name), relative_to / name)
+        path = stock(kind).get(str(name), relative_to / name)
         if not path.exists() and not path.suffix:
-            raise InputError(f"{name}: no such file or stock {kind}; {suggest(str(name), stock)}")
+            raise InputError(
+                f"{name}: no such file or stock {kind}; {suggest(str(name), stock(kind))}"
+            )
         raw = read_file(path)
         try:
             utf16 = raw.startswith((b"\xff\xfe", b"\xfe\xff"))

@@ -2,7 +2,6 @@
 
 import io
 import re
-import shutil
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +13,7 @@ from twoworlds import _configuration as configuration
 from twoworlds._board_file import SECURE_ALIAS
 from twoworlds._document import PACKAGE
 from twoworlds._images import Image, read_image
+from twoworlds._output import write_whole
 from twoworlds._system import System
 from twoworlds._system_file import PROGRAMS
 from twoworlds._toolchain import ToolError, compile_source, link, store
@@ -37,9 +37,8 @@ class Firmware:
     linker_scripts: dict[str, Path]
 
     def save(self, folder: str | Path) -> None:
-        Path(folder).mkdir(parents=True, exist_ok=True)
         for path in (self.flash, *self.elf_files.values(), *self.linker_scripts.values()):
-            shutil.copyfile(path, Path(folder) / path.name)
+            write_whole(Path(folder) / path.name, path.read_bytes())
 
 
 def build(system: System) -> Firmware:

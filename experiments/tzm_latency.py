@@ -1,0 +1,89 @@
+"""Timer0 interrupts at seeded random times, and the handler reads how long ago that was. The best case is the least
+latency while the measured VM is the one running. The worst is the greatest seen with that VM busy or idle; on one
+core, an idle S-VM needs a world switch first. An observed maximum is no bound, and the NS-VM has none on one core.
+The last four distributions are the AMP S-VM's in each layout of Table II, with CPU1's cache off.
+
+The authors' timer had a period of 10 ms, a multiple of their tick, so it met their system in few of its states. Ours
+meets them all, including the middle of a switch to the NS-VM, which must finish before it can be undone."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter, ScalarFormatter
+
+from twoworlds._experiment import Experiment, Outcome
+from twoworlds._lab import Lab, Point
+from twoworlds._plots import SIMULATED, beside_published, panels
+from twoworlds.experiments._tzm import LABELS, LAYOUTS, configure
+
+CASES = {name: (name, {}) for name in LABELS} | {
+    name: ("amp_s_vm", settings) for name, settings in LAYOUTS.items()
+}
+
+
+def run(lab: Lab) -> Outcome:
+    defines = {"SAMPLES": 200 if lab.quick else 4000, "SEED": lab.seed}
+    points = {
+        (case, state): Point(
+            configure(lab, configuration, "latency", defines | busy, settings, ("timer0",)),
+            "samples",
+        )
+        for case, (configuration, settings) in CASES.items()
+        for state, busy in (("busy", {"BUSY": 1}), ("idle", {}))
+        if lab.wants(f"tzm-latency/{case}/") and (state == "busy" or case not in LAYOUTS)
+    }
+    nanoseconds = 1e9 / lab.board._file.hertz("system")
+    samples = pd.DataFrame(
+        [
+            (case, state, cycles * nanoseconds, count)
+            for (case, state), measurement in lab.measure(points).items()
+            for cycles, count in sorted(measurement.lines("latency"))
+        ],
+        columns=["case", "state", "ns", "count"],
+    )
+    values = {}
+    for case, seen in samples.groupby("case", sort=False):
+        values[f"{case}/best"] = seen.loc[seen["state"] == "busy", "ns"].min()
+        values[f"{case}/worst"] = seen["ns"].max()
+    return Outcome(values, samples, dict.fromkeys(values, "ns"))
+
+
+def draw(rows: pd.DataFrame, samples: pd.DataFrame) -> Figure:
+    figure, (best, worst, *spreads) = panels(2, 2, width=11)
+    for axes, end in ((best, "best"), (worst, "worst")):
+        beside_published(
+            axes,
+            rows.loc[[f"{case}/{end}" for case in LABELS]],
+            list(LABELS.values()),
+            title=f"{end.capitalize()} case",
+            unit="ns",
+            number="{:.0f}",
+        )
+    groups = (
+        ("By configuration", LABELS),
+        ("The AMP S-VM, by layout", {name: name for name in LAYOUTS}),
+    )
+    for axes, (title, cases) in zip(spreads, groups, strict=True):
+        for line, case in enumerate(cases):
+            counts = samples[samples["case"] == case].groupby("ns")["count"].sum()
+            axes.vlines(
+                counts.index,
+                line,
+                line - 0.8 * (counts / counts.max()) ** 0.25,
+                SIMULATED,
+                linewidth=1.5,
+            )
+            axes.axhline(line, color="#CCCCCC", linewidth=0.6)
+        axes.set_yticks(range(len(cases)), cases.values())
+        axes.invert_yaxis()
+        axes.set(title=f"{title} (height: fourth root of the count)", xlabel="ns", xscale="log")
+        axes.xaxis.set(
+            major_locator=LogLocator(subs=(1, 2, 3, 5)),
+            major_formatter=ScalarFormatter(),
+            minor_formatter=NullFormatter(),
+        )
+    return figure
+
+
+EXPERIMENT = Experiment(
+    "tzm-latency", "Interrupt latency (Pinto et al., Fig. 7)", __doc__, run, draw
+)

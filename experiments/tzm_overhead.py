@@ -1,0 +1,60 @@
+"""Each Thread-Metric test runs natively, and in each VM of both configurations while the other VM idles with a 1 ms
+tick. All is built with -Os, in the common layout, with both caches on.
+
+The paper gives the NS-VM's loss at this tick twice: 0.61 % here and in its text, and 0.95 % in Fig. 6. It does the
+same for the AMP S-VM: 0.19 % and 0.03 %. We run one set-up for both figures, and score it against each. A board
+would tell which is right by the cycle counter: the cost of one S-VM tick, seen from the NS-VM, is 305 cycles by this
+figure and 475 by the other."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from twoworlds._experiment import Experiment, Outcome
+from twoworlds._lab import Lab
+from twoworlds._plots import beside_published, panels
+from twoworlds.experiments._tzm import LABELS, TESTS, mean_percent, relative_scores, thread_metric
+
+VMS = ("s_vm", "ns_vm", "amp_s_vm", "amp_ns_vm")
+
+
+def run(lab: Lab) -> Outcome:
+    samples = relative_scores(
+        lab, {(vm, test): thread_metric(lab, vm, test) for vm in VMS for test in TESTS}
+    )
+    values = {}
+    for series, test, score, percent in samples.to_numpy():
+        values |= (
+            {f"{test}/native_score": score} if series == "native" else {f"{test}/{series}": percent}
+        )
+    values |= {f"mean/{vm}_loss": 100 - mean_percent(samples, vm) for vm in VMS[:3]}
+    return Outcome(values, samples)
+
+
+def draw(rows: pd.DataFrame, samples: pd.DataFrame) -> Figure:
+    figure, (native, losses, *each) = panels(3, 2, width=11, height=2.7)
+    labels = list(TESTS.values())
+    millions = rows.loc[[f"{test}/native_score" for test in TESTS]]
+    millions[["simulated", "published"]] /= 1e6
+    beside_published(native, millions, labels, title="Native score", unit="millions in 30 s")
+    beside_published(
+        losses,
+        rows.loc[[f"mean/{vm}_loss" for vm in VMS[:3]]],
+        [LABELS[vm] for vm in VMS[:3]],
+        title="Mean loss",
+        unit="%",
+        number="{:.2f}",
+    )
+    for axes, vm in zip(each, VMS, strict=True):
+        beside_published(
+            axes,
+            rows.loc[[f"{test}/{vm}" for test in TESTS]],
+            labels,
+            title=LABELS[vm],
+            unit="% of native",
+        )
+    return figure
+
+
+EXPERIMENT = Experiment(
+    "tzm-overhead", "Thread-Metric under the hypervisor (Pinto et al., Fig. 5)", __doc__, run, draw
+)

@@ -1,0 +1,3 @@
+from twoworlds._cli import main
+
+main()

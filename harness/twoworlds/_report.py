@@ -1,0 +1,78 @@
+"""A result folder."""
+
+import base64
+import hashlib
+import json
+import platform
+from importlib import metadata
+from pathlib import Path
+
+import jinja2
+
+from twoworlds._document import PACKAGE
+from twoworlds._output import write_whole
+from twoworlds._reproduce import Results
+from twoworlds._toolchain import compiler_version
+
+_FORMAT = 1
+
+
+def write_results(results: Results, folder: Path) -> None:
+    figures = {name: result._repr_png_() for name, result in results.experiments.items()}
+    files = {"results.csv": results.rows.to_csv(index=False, float_format="%.10g").encode()}
+    for name, result in results.experiments.items():
+        files[f"samples/{name}.csv"] = result.samples.to_csv(index=False).encode()
+        files[f"figures/{name}.png"] = figures[name]
+    files["report.html"] = _render(results, figures).encode()
+    files["manifest.json"] = json.dumps(_manifest(results, files), indent=2).encode()
+    for name, content in files.items():
+        write_whole(folder / name, content)
+
+
+def _render(results: Results, figures: dict[str, bytes]) -> str:
+    loader = jinja2.FileSystemLoader(PACKAGE / "templates")
+    environment = jinja2.Environment(
+        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined
+    )
+    environment.filters["figure"] = lambda value: (
+        "" if value != value else f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+    )
+    sections = [
+        {
+            "experiment": result._experiment,
+            "image": base64.b64encode(figures[name]).decode(),
+            "rows": result.rows.fillna({"role": ""}).to_dict("records"),
+            "met": int((result.rows["verdict"] == "met").sum()),
+            "missed": int((result.rows["verdict"] == "missed").sum()),
+        }
+        for name, result in results.experiments.items()
+    ]
+    return environment.get_template("report.html").render(
+        sections=sections,
+        quick=results.quick,
+        board=results.board._document.path.name,
+        settings=results.board._document.settings,
+    )
+
+
+def _hash_of_tree(folder: Path) -> str:
+    digest = hashlib.sha256()
+    for path in sorted(path for path in folder.rglob("*") if path.is_file()):
+        digest.update(path.relative_to(folder).as_posix().encode() + path.read_bytes())
+    return digest.hexdigest()
+
+
+def _manifest(results: Results, files: dict[str, bytes]) -> dict[str, object]:
+    return {
+        "format": _FORMAT,
+        "twoworlds": metadata.version("twoworlds"),
+        "python": platform.python_version(),
+        "compiler": compiler_version(),
+        "quick": results.quick,
+        "seed": results.seed,
+        "sources": {
+            name: _hash_of_tree(PACKAGE / name) for name in ("firmware", "freertos", "systems")
+        },
+        "files": {name: hashlib.sha256(content).hexdigest() for name, content in files.items()},
+        "board": results.board.parameters(),
+    }

@@ -1,0 +1,86 @@
+import io
+from collections.abc import Callable
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from twoworlds._board import Board, load_board
+from twoworlds._experiment import Experiment, select
+from twoworlds._lab import Lab, local_processes
+from twoworlds._plots import style
+
+
+@dataclass(frozen=True)
+class Result:
+    """One experiment's rows beside the published ones, and its raw samples."""
+
+    rows: pd.DataFrame
+    samples: pd.DataFrame
+    _experiment: Experiment = field(repr=False)
+
+    def figure(self) -> Figure:
+        rows = self.rows.set_index(self.rows["id"].str.split("/", n=1).str[1])
+        with style():
+            figure = self._experiment.draw(rows, self.samples)
+            figure.suptitle(self._experiment.title, fontweight="bold")
+        return figure
+
+    def _repr_png_(self) -> bytes:
+        image = io.BytesIO()
+        with style():
+            self.figure().savefig(image, format="png", dpi=110)
+        return image.getvalue()
+
+
+@dataclass(frozen=True)
+class Results:
+    """What `reproduce` measured. Index it by an experiment's name."""
+
+    experiments: dict[str, Result]
+    board: Board
+    quick: bool
+    seed: int
+
+    def __getitem__(self, name: str) -> Result:
+        return self.experiments[name]
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        return pd.concat([result.rows for result in self.experiments.values()], ignore_index=True)
+
+    def save(self, folder: str | Path) -> None:
+        """Writes results.csv, samples, figures, report.html and manifest.json."""
+        from twoworlds._report import write_results
+
+        write_results(self, Path(folder))
+
+
+def reproduce(
+    *names: str,
+    quick: bool = False,
+    board: Board | None = None,
+    seed: int = 1,
+    executor: Executor | None = None,
+    on_progress: Callable[[str, int, int], None] | None = None,
+) -> Results:
+    """Runs the experiments whose names start with any of `names`, or all of them.
+
+    `quick` shortens the windows. `on_progress` gets a name, its points done and its points in all.
+    """
+    experiments = select(names)
+    board = board or load_board()
+    results = {}
+    with local_processes(executor) as pool:
+        lab = Lab(pool, board, quick=quick, seed=seed)
+        for experiment in experiments:
+            if on_progress:
+                lab.on_progress = partial(on_progress, experiment.name)
+            outcome = experiment.run(lab)
+            results[experiment.name] = Result(
+                experiment.compare(outcome), outcome.samples, experiment
+            )
+    return Results(results, board, quick, seed)
