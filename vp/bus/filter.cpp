@@ -50,6 +50,9 @@ unsigned Filter::transport_dbg(tlm::tlm_generic_payload& payload) {
 bool Filter::get_direct_mem_ptr(tlm::tlm_generic_payload& payload, tlm::tlm_dmi& dmi) {
     const Verdict verdict = policy_.judge(payload.get_address(), sideband_of(payload));
     if (verdict.refusal || !out->get_direct_mem_ptr(payload, dmi)) {
+        // The range of a denial says where it is useless to ask again.
+        dmi.set_start_address(std::max<uint64_t>(dmi.get_start_address(), verdict.first));
+        dmi.set_end_address(std::min<uint64_t>(dmi.get_end_address(), verdict.last));
         return false;
     }
     if (verdict.first > dmi.get_start_address()) {

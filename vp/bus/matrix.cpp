@@ -93,18 +93,20 @@ Matrix::Route Matrix::route(unsigned master, uint32_t address) {
 }
 
 void Matrix::b_transport(int master, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
-    const Mapping* mapping = decode(payload.get_address());
-    if (mapping == nullptr) {
+    const uint64_t address = payload.get_address();
+    const uint64_t length = payload.get_data_length();
+    const Mapping* mapping = decode(address);
+    if (mapping == nullptr || address - mapping->base + length > mapping->size) {
         payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
         return;
     }
-    const Rebased rebased(payload, mapping->base);
     if (!sideband_of(payload).timed) {
         Path& path = masters_[master].paths[mapping->slave];
-        const auto transfer = path.transfer(kernel_time() + delay.value(), payload.get_address(),
-                                            (payload.get_data_length() + 3) / 4);
+        const auto transfer =
+            path.transfer(kernel_time() + delay.value(), address, (address % 4 + length + 3) / 4);
         delay = to_sc_time(transfer.done - kernel_time());
     }
+    const Rebased rebased(payload, mapping->base);
     to_targets_[mapping->target]->b_transport(payload, delay);
 }
 
@@ -114,7 +116,11 @@ unsigned Matrix::transport_dbg(int /*master*/, tlm::tlm_generic_payload& payload
         return 0;
     }
     const Rebased rebased(payload, mapping->base);
-    return to_targets_[mapping->target]->transport_dbg(payload);
+    const unsigned length = payload.get_data_length();
+    payload.set_data_length(std::min<uint64_t>(length, mapping->size - payload.get_address()));
+    const unsigned moved = to_targets_[mapping->target]->transport_dbg(payload);
+    payload.set_data_length(length);
+    return moved;
 }
 
 bool Matrix::backdoor(tlm::tlm_command command, uint32_t address, uint8_t* data, size_t length,
@@ -136,6 +142,8 @@ bool Matrix::get_direct_mem_ptr(int /*master*/, tlm::tlm_generic_payload& payloa
                                 tlm::tlm_dmi& dmi) {
     const Mapping* mapping = decode(payload.get_address());
     if (mapping == nullptr) {
+        dmi.set_start_address(payload.get_address());
+        dmi.set_end_address(payload.get_address());
         return false;
     }
     const Rebased rebased(payload, mapping->base);
@@ -148,7 +156,7 @@ bool Matrix::get_direct_mem_ptr(int /*master*/, tlm::tlm_generic_payload& payloa
 
 void Matrix::invalidate_direct_mem_ptr(int target, sc_dt::uint64 start, sc_dt::uint64 end) {
     for (const Mapping& mapping : mappings_) {
-        if (mapping.target != target) {
+        if (mapping.target != target || start >= mapping.size) {
             continue;
         }
         const uint64_t last = std::min<uint64_t>(end, mapping.size - 1);

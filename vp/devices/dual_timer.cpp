@@ -14,6 +14,13 @@ DualTimer::Half::Half(Peripheral* owner, const std::string& prefix, uint32_t bas
         prescaler = 0;
         expired = false;
     };
+    control.write = [this](uint32_t written) {
+        if (field(control ^ written, 3, 2) != 0) {
+            prescaler = 0;
+        }
+        control.value = written;
+        expired = expired && one_shot();
+    };
     value.read = [this] { return counter.value; };
     intclr.write = [this](uint32_t /*any*/) { ris.value = 0; };
     mis.read = [this] { return bit_if(interrupting(), 0); };
@@ -30,12 +37,13 @@ void DualTimer::Half::advance(uint64_t cycles) {
     prescaler -= steps << prescale_shift();
     // In 16-bit mode the upper half keeps what it had.
     const uint32_t mask = width_mask();
-    DownCounter active{counter.value & mask, (has_bit(control, 6) ? load.value : ~0U) & mask};
+    const uint32_t reload = has_bit(control, 6) ? load.value : ~0U;
+    DownCounter active{counter.value & mask, one_shot() ? 0 : reload & mask};
     if (active.advance(steps) != 0) {
         ris.value = 1;
-        expired = has_bit(control, 0);
+        expired = one_shot();
     }
-    counter = {merge(counter.value, expired ? 0 : active.value, mask), active.reload};
+    counter = {merge(counter.value, active.value, mask), active.reload};
 }
 
 DualTimer::DualTimer(const sc_core::sc_module_name& name, Clock& clock)

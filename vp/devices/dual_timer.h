@@ -18,6 +18,7 @@ class DualTimer : public Peripheral {
         Half(Peripheral* owner, const std::string& prefix, uint32_t base);
 
         bool counting() const { return has_bit(control, 7) && !expired; }
+        bool one_shot() const { return has_bit(control, 0); }
         bool interrupting() const { return ris != 0 && has_bit(control, 5); }
         unsigned prescale_shift() const { return std::min(4 * field(control, 3, 2), 8U); }
         uint32_t width_mask() const { return has_bit(control, 1) ? ~0U : 0xFFFF; }

@@ -23,7 +23,7 @@ class Gpio : public Peripheral {
 
     // Both registers read the same bits, which `set` holds.
     struct SetClear {
-        SetClear(Peripheral* owner, const std::string& name, uint32_t offset);
+        SetClear(Gpio* owner, const std::string& name, uint32_t offset);
 
         Register set;
         Register clear;

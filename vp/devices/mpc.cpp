@@ -3,8 +3,8 @@
 namespace twoworlds {
 
 Mpc::Mpc(const sc_core::sc_module_name& name, uint32_t base, uint32_t size, uint32_t block_size)
-    : Peripheral(name), base_(base), block_size_(block_size), blocks_(size / block_size),
-      lut_((blocks_ + 31) / 32) {
+    : Peripheral(name), base_(base), size_(size), block_size_(block_size),
+      blocks_((size - 1) / block_size + 1), lut_((blocks_ + 31) / 32) {
     identify(0x60, 0x1B);
     make_secure_only("MPC");
     ctrl_.write = [this](uint32_t value) {
@@ -27,14 +27,13 @@ Mpc::Mpc(const sc_core::sc_module_name& name, uint32_t base, uint32_t size, uint
 }
 
 void Mpc::step_index() {
-    if (has_bit(ctrl_, 8)) {
+    if (has_bit(ctrl_, 8) && lanes() == ~0U) {
         blk_idx_.value = (blk_idx_ + 1) % lut_.size();
     }
 }
 
 Filter::Verdict Mpc::judge(uint64_t address, const Sideband& sideband) const {
-    const uint64_t size = uint64_t{blocks_} * block_size_;
-    const auto block = static_cast<uint32_t>(address % size / block_size_);
+    const auto block = static_cast<uint32_t>(address % size_ / block_size_);
     uint32_t first = block;
     uint32_t end = block + 1;
     while (first > 0 && non_secure(first - 1) == non_secure(block)) {
@@ -43,11 +42,11 @@ Filter::Verdict Mpc::judge(uint64_t address, const Sideband& sideband) const {
     while (end < blocks_ && non_secure(end) == non_secure(block)) {
         ++end;
     }
-    const uint64_t origin = address - address % size;
+    const uint64_t origin = address - address % size_;
     Filter::Verdict verdict{{},
                             has_bit(ctrl_, 4),
                             origin + uint64_t{first} * block_size_,
-                            origin + uint64_t{end} * block_size_ - 1};
+                            origin + std::min(uint64_t{end} * block_size_, size_) - 1};
     if (non_secure(block) == sideband.secure) {
         verdict.refusal = {basename(), "BLK_LUT", lut_[block / 32]};
     }

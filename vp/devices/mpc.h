@@ -27,6 +27,7 @@ class Mpc : public Peripheral, private Filter::Policy {
     void on_reset() override;
 
     uint32_t base_;
+    uint64_t size_;
     uint32_t block_size_;
     uint32_t blocks_;
     std::vector<uint32_t> lut_;

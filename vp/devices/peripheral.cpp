@@ -85,13 +85,32 @@ bool Peripheral::refuses(const tlm::tlm_generic_payload& payload) const {
            payload.get_address() < kIdentityBase;
 }
 
+void Peripheral::write_register(Register& reg, uint32_t data) {
+    if ((lanes_ & reg.writable) == 0) {
+        return;
+    }
+    catch_up();
+    if (reg.write) {
+        reg.write(merge(reg.peek(), data, lanes_) & reg.writable);
+    } else {
+        reg.value = merge(reg.value, data, lanes_ & reg.writable);
+    }
+    request_update();
+}
+
 void Peripheral::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& /*delay*/) {
     const auto offset = static_cast<uint32_t>(payload.get_address());
     const unsigned length = payload.get_data_length();
-    if (length == 0 || offset % 4 + length > 4 || payload.get_byte_enable_ptr() != nullptr) {
+    if (length == 0 || length > 4 - offset % 4) {
         payload.set_response_status(tlm::TLM_BURST_ERROR_RESPONSE);
         return;
     }
+    if (payload.get_byte_enable_ptr() != nullptr) {
+        payload.set_response_status(tlm::TLM_BYTE_ENABLE_ERROR_RESPONSE);
+        return;
+    }
+    const unsigned shift = 8 * (offset % 4);
+    lanes_ = byte_mask(length) << shift;
     payload.set_response_status(tlm::TLM_OK_RESPONSE);
     if (payload.is_read()) {
         std::memset(payload.get_data_ptr(), 0, length);
@@ -105,20 +124,12 @@ void Peripheral::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time
             mark_unmodelled(payload, basename());
         }
     } else if (Register& reg = *entry->second; payload.is_write()) {
-        catch_up();
         uint32_t data = 0;
         std::memcpy(&data, payload.get_data_ptr(), length);
-        const unsigned shift = 8 * (offset % 4);
-        const uint32_t value = merge(reg.value, data << shift, byte_mask(length) << shift);
-        if (reg.write) {
-            reg.write(value & reg.writable);
-        } else {
-            reg.value = merge(reg.value, value, reg.writable);
-        }
+        write_register(reg, data << shift);
         if (std::exchange(unmodelled_, false)) {
             mark_unmodelled(payload, basename());
         }
-        request_update();
     } else if (reg.after_read && payload.is_read()) {
         reg.after_read();
         request_update();

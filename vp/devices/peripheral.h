@@ -57,6 +57,9 @@ class Peripheral : public sc_core::sc_module {
     void update_at(Tick time);
     void update_on(sc_core::sc_in<bool>& input);
     void update_on(Clock& clock);
+    // For a handler: the bits of its register that the transfer covers. A narrow write brings the
+    // others as they read.
+    uint32_t lanes() const { return lanes_; }
     // From a write handler: what was asked for has no model.
     void report_unmodelled() { unmodelled_ = true; }
     // Non-secure transfers then see only the identification registers.
@@ -65,11 +68,13 @@ class Peripheral : public sc_core::sc_module {
   private:
     void b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
     unsigned transport_dbg(tlm::tlm_generic_payload& payload);
+    void write_register(Register& reg, uint32_t data);
     bool refuses(const tlm::tlm_generic_payload& payload) const;
 
     std::map<uint32_t, Register*> registers_;
     std::map<uint32_t, uint32_t> identity_;
     const char* secure_only_ = nullptr;
+    uint32_t lanes_ = 0;
     bool unmodelled_ = false;
     sc_core::sc_event changed_;
 };

@@ -48,24 +48,24 @@ bool Pl011::receiving() const {
 }
 
 uint32_t Pl011::flags() const {
-    return bit_if(unsent_ != 0, 3) | bit_if(received_.empty(), 4) | bit_if(unsent_ > depth(), 5) |
-           bit_if(received_.size() >= depth(), 6) | bit_if(unsent_ <= 1, 7);
+    return bit_if(!unsent_.empty(), 3) | bit_if(received_.empty(), 4) |
+           bit_if(unsent_.size() > depth(), 5) | bit_if(received_.size() >= depth(), 6) |
+           bit_if(unsent_.size() <= 1, 7);
 }
 
 void Pl011::transmit(uint8_t character) {
-    if (unsent_ > depth()) {
+    if (unsent_.size() > depth()) {
         return;
     }
-    if (has_bit(cr_, 7)) {
-        receive(character);
-    } else {
+    if (!looped_back()) {
         output_.push_back(static_cast<char>(character));
     }
-    if (unsent_++ == 0) {
+    if (unsent_.empty()) {
         sent_at_ = cycle_ + character_cycles();
     }
     ris_.value =
-        merge(ris_, bit_if(unsent_ - 1 <= trigger_level(field(ifls_, 2, 0)), TXI), bit(TXI));
+        merge(ris_, bit_if(unsent_.size() <= trigger_level(field(ifls_, 2, 0)), TXI), bit(TXI));
+    unsent_.push_back(character);
 }
 
 void Pl011::receive(uint8_t character) {
@@ -89,8 +89,12 @@ void Pl011::take_character() {
 
 void Pl011::catch_up() {
     cycle_ += watch_.lap();
-    for (; unsent_ != 0 && sent_at_ <= cycle_; sent_at_ += character_cycles()) {
-        ris_.value |= bit_if(--unsent_ == trigger_level(field(ifls_, 2, 0)) + 1, TXI);
+    for (; !unsent_.empty() && sent_at_ <= cycle_; sent_at_ += character_cycles()) {
+        if (looped_back()) {
+            receive(unsent_.front());
+        }
+        unsent_.pop_front();
+        ris_.value |= bit_if(unsent_.size() == trigger_level(field(ifls_, 2, 0)) + 1, TXI);
     }
     for (; receiving() && arrives_at_ <= cycle_; arrives_at_ += character_cycles()) {
         receive(waiting_.front());
@@ -109,7 +113,7 @@ void Pl011::update() {
     for (unsigned line = 0; line < LINES; ++line) {
         irq[line].write((mis_.peek() & kLineMasks[line]) != 0);
     }
-    for (const auto& [expected, cycle] : {std::pair{unsent_ != 0, sent_at_},
+    for (const auto& [expected, cycle] : {std::pair{!unsent_.empty(), sent_at_},
                                           {receiving(), arrives_at_},
                                           {times_out_at_ != 0, times_out_at_}}) {
         if (expected) {
@@ -119,7 +123,7 @@ void Pl011::update() {
 }
 
 void Pl011::on_reset() {
-    unsent_ = 0;
+    unsent_.clear();
     received_.clear();
     times_out_at_ = 0;
 }

@@ -26,6 +26,7 @@ class Pl011 : public Peripheral {
     unsigned trigger_level(unsigned select) const;
     uint64_t bit_cycles() const { return (64 * ibrd_ + fbrd_) / 4; }
     uint64_t character_cycles() const;
+    bool looped_back() const { return has_bit(cr_, 7); }
     bool receiving() const;
     uint32_t flags() const;
     void transmit(uint8_t character);
@@ -36,7 +37,7 @@ class Pl011 : public Peripheral {
     void on_reset() override;
 
     Register dr_{this, "DR", 0x00, 0, 0xFF};
-    Register rsr_{this, "RSR", 0x04, 0, kReadOnly};
+    Register rsr_{this, "RSR", 0x04, 0, 0xFF};
     Register fr_{this, "FR", 0x18, 0, kReadOnly};
     Register ilpr_{this, "ILPR", 0x20, 0, 0xFF};
     Register ibrd_{this, "IBRD", 0x24, 0, 0xFFFF};
@@ -54,7 +55,7 @@ class Pl011 : public Peripheral {
     unsigned fifo_depth_;
     std::string& output_;
     uint64_t cycle_ = 0;
-    unsigned unsent_ = 0; // in the FIFO, and one on the line
+    std::deque<uint8_t> unsent_; // in the FIFO, and one on the line
     uint64_t sent_at_ = 0;
     std::deque<uint8_t> waiting_; // outside
     std::deque<uint8_t> received_;

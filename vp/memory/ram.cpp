@@ -21,6 +21,9 @@ void Ram::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& /*del
         payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
     } else if (payload.get_byte_enable_ptr() != nullptr) {
         payload.set_response_status(tlm::TLM_BYTE_ENABLE_ERROR_RESPONSE);
+    } else if (payload.get_streaming_width() != 0 &&
+               payload.get_streaming_width() < payload.get_data_length()) {
+        payload.set_response_status(tlm::TLM_BURST_ERROR_RESPONSE);
     } else {
         transport_dbg(payload);
         payload.set_dmi_allowed(true);

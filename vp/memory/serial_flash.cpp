@@ -84,15 +84,15 @@ void SerialFlash::program(uint32_t address, const std::vector<uint8_t>& data) {
     if (std::exchange(write_enabled_, false)) {
         const size_t page = address % bytes.size() / kPage * kPage;
         for (const uint8_t byte : data) {
-            bytes[page + address++ % kPage] &= byte;
+            bytes[(page + address++ % kPage) % bytes.size()] &= byte;
         }
     }
 }
 
 void SerialFlash::erase(uint32_t address, size_t size) {
     if (std::exchange(write_enabled_, false)) {
-        size = std::min(size, bytes.size());
-        std::fill_n(&bytes[address % bytes.size() / size * size], size, 0xFF);
+        const size_t start = address % bytes.size() / size * size;
+        std::fill_n(&bytes[start], std::min(size, bytes.size() - start), 0xFF);
     }
 }
 

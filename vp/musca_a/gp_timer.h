@@ -38,7 +38,7 @@ class GpTimer : public Peripheral {
         combined_irq.write(masked != 0);
         for (unsigned alarm = 0; alarm < 2; ++alarm) {
             alarm_irq[alarm].write(has_bit(masked, alarm));
-            if (reset_ == 0 && has_bit(enable_, alarm)) {
+            if (reset_ == 0 && has_bit(enable_ & ~(raw_.value | clear_), alarm)) {
                 update_at(watch_.time_after(steps_to(alarm)));
             }
         }

@@ -85,6 +85,9 @@ unsigned Qspi::direct_transport_dbg(tlm::tlm_generic_payload& payload) {
     const uint64_t address = payload.get_address();
     uint8_t* data = payload.get_data_ptr();
     if (sideband_of(payload).backdoor == Backdoor::Loader) {
+        if (address >= flash_.bytes.size()) {
+            return 0;
+        }
         const auto length =
             std::min<size_t>(payload.get_data_length(), flash_.bytes.size() - address);
         uint8_t* stored = &flash_.bytes[address];

@@ -13,8 +13,10 @@ SystemController::SystemController(const sc_core::sc_module_name& name, const Co
                                  0x20C + 4 * bank);
     }
     const auto locked = [this] { return has_bit(scsecctrl_, 2); };
-    secdbgset_.write = [this](uint32_t bits) { secdbgstat_.value |= bits; };
-    secdbgclr_.write = [this](uint32_t bits) { secdbgstat_.value &= ~bits; };
+    secdbgset_.write = [this, locked](uint32_t bits) { secdbgstat_.value |= locked() ? 0 : bits; };
+    secdbgclr_.write = [this, locked](uint32_t bits) {
+        secdbgstat_.value &= locked() ? ~0U : ~bits;
+    };
     for (Register* reg : {&scsecctrl_, &initsvtor0_, &initsvtor1_}) {
         reg->write = [reg, locked](uint32_t value) { reg->value = locked() ? reg->value : value; };
     }
@@ -75,14 +77,15 @@ void SystemController::request_reset(unsigned cause) {
 }
 
 void SystemController::update() {
+    const bool barking = watchdog_nmi[0].read() || watchdog_nmi[1].read();
+    bool biting = false;
     for (unsigned n = 0; n < watchdog_reset.size(); ++n) {
-        // The request lingers for a moment after the reset that it caused.
-        const bool bites = watchdog_reset[n].read();
-        if (bites && !has_bit(biting_, n)) {
+        biting = biting || watchdog_reset[n].read();
+        if (watchdog_reset[n].read() && !lingering_) {
             request_reset(NON_SECURE_WATCHDOG + n);
         }
-        biting_ = merge(biting_, bit_if(bites, n), bit(n));
     }
+    lingering_ = (lingering_ || reset_causes_ != 0) && (barking || biting);
     if (reset_causes_ != 0) {
         const uint32_t syndrome = reset_syndrome_ | std::exchange(reset_causes_, 0);
         const uint32_t retained = gretreg_;
@@ -92,8 +95,7 @@ void SystemController::update() {
         boot();
     }
     for (unsigned core = 0; core < 2; ++core) {
-        nmi[core].write((watchdog_nmi[0].read() || watchdog_nmi[1].read()) &&
-                        has_bit(nmi_enable_, core));
+        nmi[core].write(barking && !lingering_ && has_bit(nmi_enable_, core));
     }
 }
 

@@ -53,7 +53,7 @@ class SystemController : public Peripheral {
     Clock& system_;
     uint32_t reset_causes_ = 0; // of a reset that is yet to happen
     uint32_t running_ = 0;
-    uint32_t biting_ = 0;
+    bool lingering_ = false; // the watchdogs' outputs fall a few deltas after a reset
 
     Register secdbgstat_{this, "SECDBGSTAT", 0x000, 0, kReadOnly};
     Register secdbgset_{this, "SECDBGSET", 0x004, 0, 0xFF};
