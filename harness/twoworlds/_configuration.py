@@ -109,6 +109,7 @@ def hypervisor_macros(system: System) -> Macros:
     macros: dict[str, int | str] = {
         "PARTITION_COUNT": len(file.partitions),
         "CORE_COUNT": 1 + max(partition.core for partition in file.partitions.values()),
+        "MPU_REGIONS": board.m33.mpu_regions,
         "START_CPU1": bool(file.guests_on(1)),
         "S_VM": next((n for n, p in enumerate(file.partitions.values()) if p.secure), 0),
         "PARTITIONS": _braces(_partition_entry(system, name) for name in file.partitions),

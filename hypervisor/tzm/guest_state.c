@@ -34,7 +34,7 @@ void save_guest(struct guest* guest) {
     state->mpu_rnr = MPU_NS->rnr;
     state->mpu_mair[0] = MPU_NS->mair[0];
     state->mpu_mair[1] = MPU_NS->mair[1];
-    for (unsigned n = 0; n < MPU_REGIONS; n++) {
+    for (unsigned n = 0; n != MPU_REGIONS; n++) {
         MPU_NS->rnr = n;
         state->mpu_regions[n][0] = MPU_NS->rbar;
         state->mpu_regions[n][1] = MPU_NS->rlar;
@@ -81,7 +81,7 @@ void restore_guest(const struct guest* guest) {
 
     MPU_NS->mair[0] = state->mpu_mair[0];
     MPU_NS->mair[1] = state->mpu_mair[1];
-    for (unsigned n = 0; n < MPU_REGIONS; n++) {
+    for (unsigned n = 0; n != MPU_REGIONS; n++) {
         MPU_NS->rnr = n;
         MPU_NS->rbar = state->mpu_regions[n][0];
         MPU_NS->rlar = state->mpu_regions[n][1];

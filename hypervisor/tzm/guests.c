@@ -6,8 +6,12 @@
 #define STACK_SEAL 0xFEF5EDA5FEF5EDA5 /* neither a return address nor an integrity signature */
 #define PENDING_FAULTS (BIT(12) | BIT(13) | BIT(14) | BIT(20) | BIT(21))
 #define FPU_ACCESS (BIT(10) | BIT(11))
-/* A slice that ends inside a guest's interrupt handler is extended by this fraction. */
-#define RETRIES_PER_SLICE 32
+#define SHCSR_PENDSV_ACTIVE BIT(10)
+#define SHCSR_SYSTICK_ACTIVE BIT(11)
+/* A slice that ends inside a guest's interrupt handler is extended, by one step more each time so
+ * that no rhythm of the guest's can match it. All the extensions together make a slice. */
+#define EXTENSIONS 32
+#define EXTENSION_STEP (SLICE_CYCLES / (EXTENSIONS * (EXTENSIONS + 1) / 2))
 
 struct guest guests[PARTITION_COUNT];
 
@@ -78,11 +82,31 @@ void create_guests(struct core* core) {
     give_turn(core, guest_after(core, &guests[PARTITION_COUNT - 1]));
 }
 
+/* A guest can make a fault out of a Secure interrupt that preempts another's world switch, by
+ * leaving no room for its frame. The first is then active, but its handler has not begun. */
+static void repeat_secure_interrupts(struct core* core) {
+    const uint32_t shcsr = SCB->shcsr;
+    SCB->shcsr = shcsr & ~(SHCSR_SYSTICK_ACTIVE | SHCSR_PENDSV_ACTIVE);
+    SCB->icsr = (shcsr & SHCSR_SYSTICK_ACTIVE ? ICSR_PENDSTSET : 0) |
+                (shcsr & SHCSR_PENDSV_ACTIVE ? ICSR_PENDSVSET : 0);
+    for (unsigned word = 0; word < IRQ_WORDS; word++) {
+        const uint32_t secure = NVIC->iabr[word] & ~NVIC->itns[word];
+        NVIC->ispr[word] = secure;
+        core->abandoned_irqs[word] |= secure;
+    }
+}
+
 void halt_guest(uint32_t cause) {
     static const struct guest blank;
     struct core* core = this_core();
     struct guest* guest = core->guest;
     guest->halted_by = cause;
+    for (unsigned word = 0; word < IRQ_WORDS; word++) {
+        core->abandoned_irqs[word] = NVIC->iabr[word] & guest->partition->irqs[word];
+    }
+    if (cause <= SECURE_FAULT) {
+        repeat_secure_interrupts(core);
+    }
     close_to(guest->partition);
     restore_guest(&blank);
     /* These faults were the guest's; the S-VM must not see them. */
@@ -93,51 +117,45 @@ void halt_guest(uint32_t cause) {
     give_turn(core, guest_after(core, guest));
 }
 
-/* Other than the one that is being handled. */
-static int active_irq(const struct partition* partition) {
-    uint32_t current;
-    GET_SPECIAL(ipsr, current);
-    current -= FIRST_IRQ;
-    for (unsigned word = 0; word < IRQ_WORDS; word++) {
-        const uint32_t active = NVIC->iabr[word] & partition->irqs[word] &
-                                ~(current / 32 == word ? BIT(current % 32) : 0);
-        if (active) {
-            return (int)(32 * word) + __builtin_ctz(active);
-        }
-    }
-    return -1;
-}
-
-/* The exception number of a handler in which a halted guest was stopped, or 0. The caller is about
- * to return from it in the guest's stead, and must not be preempted there. */
+/* The exception number of a handler that halting a guest has left active, or 0. The caller is about
+ * to return from it. */
 uint32_t next_abandoned_irq(void) {
-    for (const struct guest* guest = guests; guest < guests + PARTITION_COUNT; guest++) {
-        if (!guest->halted_by || guest->partition->core != this_core()->number) {
-            continue;
-        }
-        const int irq = active_irq(guest->partition);
-        if (irq >= 0) {
-            NVIC->ipr[irq] = 0;
-            return FIRST_IRQ + (unsigned)irq;
+    uint32_t* irqs = this_core()->abandoned_irqs;
+    for (unsigned word = 0; word < IRQ_WORDS; word++) {
+        if (irqs[word]) {
+            const unsigned line = (unsigned)__builtin_ctz(irqs[word]);
+            irqs[word] &= ~BIT(line);
+            return FIRST_IRQ + 32 * word + line;
         }
     }
     return 0;
 }
 
 #ifdef SLICE_TIMER
+static bool in_interrupt_handler(const struct partition* partition) {
+    uint32_t active = 0;
+    for (unsigned word = 0; word < IRQ_WORDS; word++) {
+        active |= NVIC->iabr[word] & partition->irqs[word];
+    }
+    return active != 0;
+}
+
 /* An active interrupt cannot be saved, so a guest finishes its handlers first. Returns the cause
  * for which to halt it if that takes a whole further slice, else 0. */
 uint32_t rotate_guests(void) {
     struct core* core = this_core();
     struct guest* guest = core->guest;
     SLICE_TIMER->intstatus = 1;
+    /* A slice can run out just as its guest yields. That must not end the next one too. */
+    synchronize();
+    NVIC->icpr[SLICE_IRQ / 32] = BIT(SLICE_IRQ % 32);
     struct guest* next = guest ? guest_after(core, guest) : NULL;
     if (next == guest) {
         return 0;
     }
-    if (active_irq(guest->partition) >= 0) {
-        SLICE_TIMER->reload = SLICE_CYCLES / RETRIES_PER_SLICE;
-        return ++core->overrun > RETRIES_PER_SLICE ? FIRST_IRQ + SLICE_IRQ : 0;
+    if (in_interrupt_handler(guest->partition)) {
+        SLICE_TIMER->reload = ++core->overrun * EXTENSION_STEP;
+        return core->overrun > EXTENSIONS ? FIRST_IRQ + SLICE_IRQ : 0;
     }
     save_guest(guest);
     close_to(guest->partition);

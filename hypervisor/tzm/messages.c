@@ -83,6 +83,9 @@ static int32_t receive(unsigned to, uint32_t from, uint32_t address, uint32_t ca
     if (from >= PARTITION_COUNT) {
         return TZM_INVALID;
     }
+    if (!(partitions[from].sends_to & BIT(to))) {
+        return TZM_DENIED;
+    }
     struct mailbox* mailbox = &mailboxes[to][from];
     const uint32_t length = mailbox->length;
     if (length == 0) {

@@ -13,10 +13,10 @@
 #include "system.h"
 
 #define IRQ_WORDS 3
-#define MPU_REGIONS 8
 #define GUEST_SAU_REGIONS 7 /* region 0 is the gateway */
-/* The least urgent that still beats everything Non-secure, which AIRCR.PRIS puts from 0x80. */
-#define HYPERVISOR_PRIORITY 0x70
+/* It beats everything Non-secure, which AIRCR.PRIS puts from 0x80. An S-VM switches tasks at this
+ * priority or a lower one, or it would do so in the middle of our handlers. */
+#define HYPERVISOR_PRIORITY 0x60
 
 struct range {
     uint32_t base, size;
@@ -67,7 +67,7 @@ struct guest {
     const struct partition* partition;
     volatile uint32_t halted_by;
     struct guest_state state;
-    uint64_t gateway_stack[32];
+    uint64_t gateway_stack[64];
 };
 
 typedef void (*handler)(void);
@@ -81,6 +81,7 @@ struct core {
     uint32_t number;
     uint32_t overrun;
     handler passive[VECTOR_COUNT]; /* while a guest runs */
+    uint32_t abandoned_irqs[IRQ_WORDS];
 } __attribute__((aligned(CORE_BYTES)));
 
 _Static_assert(offsetof(struct core, s_vm) == CORE_S_VM, "see layout.h");
@@ -88,6 +89,7 @@ _Static_assert(offsetof(struct core, guest) == CORE_GUEST, "see layout.h");
 _Static_assert(offsetof(struct core, s_vm_svc) == CORE_S_VM_SVC, "see layout.h");
 _Static_assert(offsetof(struct core, number) == CORE_NUMBER, "see layout.h");
 _Static_assert(offsetof(struct core, passive) == CORE_PASSIVE, "see layout.h");
+_Static_assert(sizeof(struct core) == CORE_BYTES, "see layout.h");
 
 extern const struct partition partitions[PARTITION_COUNT];
 extern struct guest guests[PARTITION_COUNT]; /* the S-VM's is unused */

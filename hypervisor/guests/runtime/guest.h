@@ -33,7 +33,13 @@ static inline int32_t tzm_call(uint32_t number, uint32_t a, uint32_t b, uint32_t
     return (int32_t)r0;
 #else
     typedef int32_t (*gateway)(uint32_t, uint32_t, uint32_t, uint32_t);
-    return ((gateway)(TZM_GATEWAY | 1))(number, a, b, c);
+    /* A guest has one Secure stack, so its tasks must not be switched inside the gateway. */
+    uint32_t mask;
+    GET_SPECIAL(primask, mask);
+    __asm__ volatile("cpsid i" ::: "memory");
+    const int32_t result = ((gateway)(TZM_GATEWAY | 1))(number, a, b, c);
+    SET_SPECIAL(primask, mask);
+    return result;
 #endif
 }
 
