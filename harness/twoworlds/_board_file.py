@@ -82,6 +82,7 @@ class Bridge(Table):
 class Port(Table):
     arbitration: Literal["round-robin", "fixed-priority"] = "round-robin"
     handover_cycles: Cycles = 0
+    held_across_bridge: bool = True
 
 
 class Mpc(Table):

@@ -31,7 +31,8 @@ class Clock {
 
     Tick time_of(uint64_t cycle) const {
         const uint64_t ahead = std::max(cycle, cycles_at_origin_) - cycles_at_origin_;
-        return ahead >= (kNever - origin_) / period_ ? kNever : origin_ + ahead * period_;
+        const __uint128_t time = origin_ + __uint128_t{ahead} * period_;
+        return time < kNever ? static_cast<Tick>(time) : kNever;
     }
 
     Tick edge_from(Tick time) const { return time_of(cycles_at(time + period_ - 1)); }

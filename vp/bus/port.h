@@ -17,7 +17,8 @@ struct Port {
 
     std::string name;
     Arbitration arbitration = Arbitration::RoundRobin;
-    unsigned handover_cycles = 0; // to turn from one master to another
+    unsigned handover_cycles = 0;    // to turn from one master to another
+    bool held_across_bridge = false; // until the answer has reached a master on another clock
 
     Tick free_at = 0;
     unsigned owner = 0;
@@ -107,8 +108,8 @@ class Path {
         if (slave_->seek_cycles != 0) {
             seek(result, address / 4, words, period);
         }
-        port_->free_at = result.served;
         result.done = bridged_ ? cross_bridge(result.served) : result.served;
+        port_->free_at = port_->held_across_bridge ? result.done : result.served;
         return result;
     }
 

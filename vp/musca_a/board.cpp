@@ -80,7 +80,7 @@ Port& Board::port(const std::string& name) {
         const bool fixed = settings.text("arbitration") == "fixed-priority";
         port = &matrix.add_port(
             {name, fixed ? Port::Arbitration::FixedPriority : Port::Arbitration::RoundRobin,
-             settings.word("handover_cycles")});
+             settings.word("handover_cycles"), settings.flag("held_across_bridge")});
     }
     return *port;
 }
