@@ -9,6 +9,7 @@ from twoworlds._lab import Lab, Measurement, Point
 from twoworlds._system import System
 
 SAMPLE_MS = 30_000
+WINDOW_MS = 200
 
 # The seven scored tests, with the paper's abbreviations.
 TESTS = {
@@ -78,7 +79,7 @@ def configure(
 
 
 def window_ms(lab: Lab) -> int:
-    return 20 if lab.quick else 200
+    return WINDOW_MS // 10 if lab.quick else WINDOW_MS
 
 
 def thread_metric(

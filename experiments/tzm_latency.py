@@ -1,10 +1,10 @@
-"""Timer0 interrupts at seeded random times, and the handler reads how long ago that was. The best case is the least
-latency while the measured VM is the one running. The worst is the greatest seen with that VM busy or idle; on one
-core, an idle S-VM needs a world switch first. An observed maximum is no bound, and the NS-VM has none on one core.
-The last four distributions are the AMP S-VM's in each layout of Table II, with CPU1's cache off.
+"""Timer0 interrupts at seeded random times, and the handler reads how long ago that was. The
+measured VM is busy, with its own tick stopped: the authors' period of 10 ms was a multiple of their
+tick, so the two never met. On one core we also let the VM idle, with its tick, since an idle S-VM
+needs a world switch first. The last four distributions are the AMP S-VM's in each layout of
+Table II, with CPU1's cache off.
 
-The authors' timer had a period of 10 ms, a multiple of their tick, so it met their system in few of its states. Ours
-meets them all, including the middle of a switch to the NS-VM, which must finish before it can be undone."""
+An observed maximum is no bound, and on one core the NS-VM has none."""
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -29,7 +29,7 @@ def run(lab: Lab) -> Outcome:
         )
         for case, (configuration, settings) in CASES.items()
         for state, busy in (("busy", {"BUSY": 1}), ("idle", {}))
-        if lab.wants(f"tzm-latency/{case}/") and (state == "busy" or case not in LAYOUTS)
+        if lab.wants(f"tzm-latency/{case}/") and (state == "busy" or case in ("s_vm", "ns_vm"))
     }
     nanoseconds = 1e9 / lab.board._file.hertz("system")
     samples = pd.DataFrame(

@@ -46,12 +46,15 @@ IRQ_HANDLER(TIMER0_IRQ) { record(TIMER->value); }
 
 static void measure(void* unused) {
     (void)unused;
-    vTaskDelay(10);               /* until the other VM has started too */
+    vTaskDelay(10); /* until the other VM has started too */
+#ifdef BUSY /* this VM is the one running whenever the interrupt comes, and nothing else is due */
+    SYSTICK->csr = 0;
+#endif
     enable_irq(TIMER0_IRQ, 0x10); /* above what the kernel masks */
     TIMER->reload = next_period();
     TIMER->ctrl = TIMER_ENABLE | TIMER_INTERRUPT;
     while (samples < SAMPLES) {
-#ifndef BUSY /* else this VM is the one running whenever the interrupt comes */
+#ifndef BUSY
         vTaskDelay(100);
 #endif
     }
