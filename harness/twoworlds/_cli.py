@@ -174,7 +174,10 @@ def reproduce(
     seed: Annotated[int, typer.Option(min=0, max=2**31 - 1, help="For the timers' phases.")] = 1,
 ) -> None:
     """Rerun the papers' experiments, and set the results beside the published ones."""
+    from twoworlds._experiment import select
+
     hardware = load_board(board or "musca-a", _settings(assignments))
+    select(names or [])
     out.mkdir(parents=True, exist_ok=True)  # fail now, rather than after the runs
     columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn())
     # Without a refreshing thread, since the workers are forked.
