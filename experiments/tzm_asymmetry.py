@@ -1,11 +1,14 @@
-"""The seven tests run on CPU1, at the same 50 MHz as CPU0: natively in each world, and as the AMP NS-VM. For the
-Non-secure native case the hypervisor only hands over the core, and CPU0 sleeps.
+"""The seven tests run on CPU1, at the same 50 MHz as CPU0: natively in each world, and as the AMP
+NS-VM. For the Non-secure native case the hypervisor only hands over the core, and CPU0 sleeps.
 
-The paper gives no cause for CPU1's slowness. We chose a clock bridge that every transfer of CPU1's crosses, except to
-iSRAM3, with its cache on the far side, so that hits pay too. The alternative is that its cache was simply off; but
-then its idle loop would crowd the code port, and the AMP S-VM of Fig. 5 would lose several percent in the tests that
-switch tasks, not 0.2 %. On a board, time a small loop on CPU1 with ICCTRL on and off, and from iSRAM3. By our model
-the cache gains little, and iSRAM3 runs at CPU0's speed. By the alternative the cache closes the gap."""
+The paper gives no cause for CPU1's slowness. We chose a clock bridge that every transfer of
+CPU1's crosses, except to iSRAM3, with its cache on the far side, so that hits pay too. The
+alternative is that its cache was simply off; but then its idle loop would crowd the code port,
+and the AMP S-VM of Fig. 5 would lose several percent in the tests that switch tasks, not 0.2 %.
+On a board, time a small loop on CPU1 with ICCTRL on and off, and from iSRAM3. By our model the
+cache gains little, and iSRAM3 runs at CPU0's speed. By the alternative the cache closes the
+gap.
+"""
 
 import pandas as pd
 from matplotlib.figure import Figure

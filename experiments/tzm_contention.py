@@ -1,8 +1,10 @@
-"""The S-VM runs the basic-processing test in each layout of Table II, with CPU1 off and with CPU1 running an idle
-FreeRTOS without its cache. Its loop fits CPU0's cache, so all that it can lose is in its tick: a fetch in Handler
-mode fills no cache line, and goes to the port that eSRAM and QSPI share.
+"""The S-VM runs the basic-processing test in each layout of Table II, with CPU1 off and with CPU1
+running an idle FreeRTOS without its cache. Its loop fits CPU0's cache, so all that it can lose
+is in its tick: a fetch in Handler mode fills no cache line, and goes to the port that eSRAM and
+QSPI share.
 
-The figure's labels say -O2 and the text says -Os; we follow the figure."""
+The figure's labels say -O2 and the text says -Os; we follow the figure.
+"""
 
 import pandas as pd
 from matplotlib.figure import Figure

@@ -1,6 +1,8 @@
-"""Two Non-secure guests on one core do nothing but end their slices, and time a round with the cycle counter. A switch
-is half of that: the gateway call, the way to the S-VM, exchanging the guests' banked state, SAU regions and interrupt
-targets, and the S-VM's next yield. The paper only proposes this, in section III-F."""
+"""Two Non-secure guests on one core do nothing but end their slices, and time a round with the
+cycle counter. A switch is half of that: the gateway call, the way to the S-VM, exchanging the
+guests' banked state, SAU regions and interrupt targets, and the S-VM's next yield. The paper
+only proposes this, in section III-F.
+"""
 
 import pandas as pd
 from matplotlib.figure import Figure

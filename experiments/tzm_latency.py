@@ -1,21 +1,23 @@
 """Timer0 interrupts at seeded random times, and the handler reads how long ago that was. The
-measured VM is busy, with its own tick stopped: the authors' period of 10 ms was a multiple of their
-tick, so the two never met. On one core we also let the VM idle, with its tick, since an idle S-VM
-needs a world switch first. The last four distributions are the AMP S-VM's in each layout of
-Table II, with CPU1's cache off.
+measured VM is busy, with its own tick stopped: the authors' period of 10 ms was a multiple of
+their tick, so the two never met. On one core we also let the VM idle, with its tick, since an
+idle S-VM needs a world switch first. The last four distributions are the AMP S-VM's in each
+layout of Table II, with CPU1's cache off.
 
-An observed maximum is no bound, and on one core the NS-VM has none."""
+An observed maximum is no bound, and on one core the NS-VM has none.
+"""
 
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, ScalarFormatter
 
+from twoworlds._document import Settings
 from twoworlds._experiment import Experiment, Outcome
 from twoworlds._lab import Lab, Point
 from twoworlds._plots import SIMULATED, beside_published, panels
 from twoworlds.experiments._tzm import LABELS, LAYOUTS, configure
 
-CASES = {name: (name, {}) for name in LABELS} | {
+CASES: dict[str, tuple[str, Settings]] = {name: (name, {}) for name in LABELS} | {
     name: ("amp_s_vm", settings) for name, settings in LAYOUTS.items()
 }
 

@@ -1,10 +1,11 @@
-"""Each Thread-Metric test runs natively, and in each VM of both configurations while the other VM idles with a 1 ms
-tick. All is built with -Os, in the common layout, with both caches on.
+"""Each Thread-Metric test runs natively, and in each VM of both configurations while the other VM
+idles with a 1 ms tick. All is built with -Os, in the common layout, with both caches on.
 
-The paper gives the NS-VM's loss at this tick twice: 0.61 % here and in its text, and 0.95 % in Fig. 6. It does the
-same for the AMP S-VM: 0.19 % and 0.03 %. We run one set-up for both figures, and score it against each. A board
-would tell which is right by the cycle counter: the cost of one S-VM tick, seen from the NS-VM, is 305 cycles by this
-figure and 475 by the other."""
+The paper gives the NS-VM's loss at this tick twice: 0.61 % here and in its text, and 0.95 % in
+Fig. 6. It does the same for the AMP S-VM: 0.19 % and 0.03 %. We run one set-up for both
+figures, and score it against each. A board would tell which is right by the cycle counter: the
+cost of one S-VM tick, seen from the NS-VM, is 305 cycles by this figure and 475 by the other.
+"""
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -21,7 +22,7 @@ def run(lab: Lab) -> Outcome:
     samples = relative_scores(
         lab, {(vm, test): thread_metric(lab, vm, test) for vm in VMS for test in TESTS}
     )
-    values = {}
+    values: dict[str, float] = {}
     for series, test, score, percent in samples.to_numpy():
         values |= (
             {f"{test}/native_score": score} if series == "native" else {f"{test}/{series}": percent}

@@ -1,5 +1,7 @@
-"""The bytes of code and data in each image, built with -Os. Data includes the FreeRTOS heap, and 1 KiB of main stack.
-The paper prints no size for its hypervisor, only about 25 KB for a small FreeRTOS image."""
+"""The bytes of code and data in each image, built with -Os. Data includes the FreeRTOS heap, and 1
+KiB of main stack. The paper prints no size for its hypervisor, only about 25 KB for a small
+FreeRTOS image.
+"""
 
 import pandas as pd
 from elftools.elf.constants import SH_FLAGS

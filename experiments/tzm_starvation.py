@@ -1,5 +1,7 @@
-"""A real-time task keeps the S-VM busy for a part of each tick, while the NS-VM runs the message test. The paper has no
-figure for this. Its text says that the NS-VM's share falls linearly on one core, to nothing, and stays flat in AMP."""
+"""A real-time task keeps the S-VM busy for a part of each tick, while the NS-VM runs the message
+test. The paper has no figure for this. Its text says that the NS-VM's share falls linearly on
+one core, to nothing, and stays flat in AMP.
+"""
 
 from dataclasses import replace
 

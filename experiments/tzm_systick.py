@@ -1,5 +1,7 @@
-"""The seven tests run in one VM while the other idles with a shorter and shorter tick. Each point is their geometric
-mean. On one core every S-VM tick costs the NS-VM two world switches, the tick handler and a pass of the idle task."""
+"""The seven tests run in one VM while the other idles with a shorter and shorter tick. Each point
+is their geometric mean. On one core every S-VM tick costs the NS-VM two world switches, the
+tick handler and a pass of the idle task.
+"""
 
 import pandas as pd
 from matplotlib.figure import Figure

@@ -92,6 +92,7 @@ def select(prefixes: Iterable[str]) -> list[Experiment]:
     for prefix in wanted:
         if not any(e.name.startswith(prefix) for e in experiments):
             raise InputError(
-                f"no experiment starts with {prefix!r}; {suggest(prefix, (e.name for e in experiments))}"
+                f"no experiment starts with {prefix!r}; "
+                + suggest(prefix, (e.name for e in experiments))
             )
     return [e for e in experiments if not wanted or e.name.startswith(wanted)]

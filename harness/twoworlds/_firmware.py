@@ -171,5 +171,8 @@ class _Builder:
             else:
                 region = regions[overflow[1].lower()]
                 place = f"{region.place}.size"
-                cause = f"the {region.part} does not fit: it needs {region.size + int(overflow[2])} bytes, and has {region.size}"
+                cause = (
+                    f"the {region.part} does not fit: it needs {region.size + int(overflow[2])} "
+                    f"bytes, and has {region.size}"
+                )
             raise self.system._document.error(place, cause) from None

@@ -64,7 +64,8 @@ def _measure(point: Point) -> Measurement:
     if "error" in machine.console or not (stop == "output" or point.may_starve):
         clues = "\n".join([machine.console[-400:], *map(str, machine.events[:3])]).strip()
         raise MeasurementError(
-            f"{point.system._document.path}: no {point.until!r} was reported; stopped by {stop}\n{clues}"
+            f"{point.system._document.path}: no {point.until!r} was reported; "
+            f"stopped by {stop}\n{clues}"
         )
     stalls = {key: cycles - before.get(key, 0) for key, cycles in _stalls(machine).items()}
     return Measurement(machine.console, machine.time - start, stalls)

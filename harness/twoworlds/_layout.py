@@ -40,7 +40,7 @@ def _place(owner: str, part: str) -> str:
 
 
 def lay_out(document: Document, file: SystemFile, board: BoardFile) -> Layout:
-    """Regions with an offset go there. The rest take the first gap that fits, in the file's order."""
+    """Regions with an offset go there. The rest take the first gap that fits, in order."""
     flash_name, flash = next((n, m) for n, m in board.memories.items() if m.kind == "flash")
     if board.boot_vector != flash.base + SECURE_ALIAS:
         raise document.error(
@@ -101,7 +101,8 @@ def _fit(
             if wish.offset is not None:
                 raise _Misfit(
                     "offset",
-                    f"it overlaps {other.place}, at {other.offset:#x}-{other.end - 1:#x} of {wish.memory}",
+                    f"it overlaps {other.place}, "
+                    f"at {other.offset:#x}-{other.end - 1:#x} of {wish.memory}",
                 )
             offset = -(-other.end // alignment) * alignment
     if offset + wish.size > memory.mapped_size:

@@ -38,7 +38,12 @@ def test_an_impossible_board_is_refused(path, value, cause):
 
 
 def test_a_bank_is_added_without_code(edited):
-    bank = '[memories.extra]\nbase = 0x2100_0000\nsize = "64KiB"\nport = "extra"\nwait_states = 2\n\n[buses]'
+    bank = """[memories.extra]
+        base = 0x2100_0000
+        size = "64KiB"
+        port = "extra"
+        wait_states = 2
+        [buses]"""
     board = load_board(edited(BOARD, "[buses]", bank))
     machine = Machine.from_system(
         load_system("tzm-native", {"partitions.s_vm.data.memory": "extra"}, board)
