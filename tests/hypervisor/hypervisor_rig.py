@@ -169,4 +169,4 @@ class Rig:
         self.run(5 * period)
         assert abs(self.s_vm["ticks"] - ticks - (self.cycles - start) / period) <= 1
         assert 0 < self.s_vm["worst_latency"] <= latency
-        assert self.s_vm["handled_in_wrong_world"] == 0
+        assert self.s_vm["handled_in_wrong_world"] == self.s_vm["handlers_left_active"] == 0

@@ -15,6 +15,7 @@ from hypervisor_rig import (
     SOFTWARE_IRQ,
     STIR,
     TICK,
+    TIMER1,
     VTOR,
     Rig,
     rtos,
@@ -47,16 +48,14 @@ def test_slices_are_equal_whatever_a_guest_masks(rig, function):
 
 
 def test_slices_do_not_count_the_s_vms_time():
-    """It takes most of every other slice's length, which would always rob the same guest."""
     rig = Rig("shared")
-    rig.guest.start("spin")
-    rig.other.start("spin")
-    alone = sum(progress(rig, 100))
-    rig.s_vm.call("start_tick", 2 * SLICE)
-    rig.s_vm["on_tick"] = "work_a_while"
-    first, second = progress(rig, 200)
-    assert first + second < 1.6 * alone
-    assert first == pytest.approx(second, rel=0.05)
+    count = TIMER1 + 4
+    rig.s_vm.start("busy", 20_000)
+    rig.run(2 * TICK)
+    left = rig.word(count)
+    rig.run(SLICE // 3)
+    assert rig.s_vm.calling
+    assert 0 < left == rig.word(count) < SLICE
 
 
 def test_a_guest_that_yields_gives_its_time_to_the_next(rig):

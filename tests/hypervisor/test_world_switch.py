@@ -87,11 +87,12 @@ def test_a_yield_from_a_handler_returns_at_once(rig):
     ],
 )
 def test_both_vms_keep_their_registers(rig, check, place):
-    rig.s_vm.call("start_tick", 1009)
     rig.guest.call("start_tick", 1499)
     rig.s_vm["when_idle"], rig.guest["when_idle"] = "check_registers", check
-    with rig.every_tick_kept(latency=150, period=1009):
-        rig.run(3000 * 1009)
+    for period in range(1000, 1300, 10):  # the guest's loop could fall into step with just one
+        rig.s_vm.call("start_tick", period)
+        with rig.every_tick_kept(latency=150, period=period):
+            rig.run(100 * period)
     assert rig.s_vm["preempted_at"] & place
     assert rig.s_vm["checks"] >= 3000
     assert rig.guest["checks"] > 500

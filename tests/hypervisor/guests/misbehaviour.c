@@ -1,8 +1,6 @@
 /* What a hostile or broken guest might do. */
 #include "puppet.h"
 
-#define SYSTICK_ACTIVE BIT(11)
-
 volatile uint32_t gateway_depth;
 
 CALLABLE void mask_interrupts(void) {

@@ -10,7 +10,7 @@ volatile struct {
 
 volatile uint32_t rounds, ticks, worst_latency, interrupts, announcements, own_svcs;
 volatile uint32_t timer0_interrupts, timer1_interrupts, handled_in_wrong_world;
-volatile uint32_t preempted_switches;
+volatile uint32_t preempted_switches, handlers_left_active;
 volatile uint32_t preempted_at; /* a bit for each of: handler, thread; the same in the gateway */
 __attribute__((aligned(32))) volatile uint8_t buffer[128];
 void (*volatile on_tick)(void), (*volatile on_interrupt)(void), (*volatile when_idle)(void);
@@ -41,8 +41,6 @@ CALLABLE void busy(uint32_t loops) {
     for (volatile uint32_t n = 0; n < loops; n++) {
     }
 }
-
-CALLABLE void work_a_while(void) { busy(800); }
 
 CALLABLE void spin(void) {
     for (;;) {
@@ -127,6 +125,9 @@ int main(void) {
     }
     for (;;) {
         rounds++;
+        if (PARTITION_IS_SECURE) {
+            handlers_left_active += NVIC->iabr[0] || SCB->shcsr & SYSTICK_ACTIVE;
+        }
         if (order.call) {
             const volatile uint32_t* with = order.arguments;
             order.result = order.call(with[0], with[1], with[2], with[3]);

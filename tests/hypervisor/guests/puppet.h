@@ -7,6 +7,8 @@
 #define CALLABLE __attribute__((section(".vectors"), used, noinline))
 #define NAKED CALLABLE __attribute__((naked))
 
+#define SYSTICK_ACTIVE BIT(11) /* in SHCSR */
+
 typedef uint32_t (*function)(uint32_t, uint32_t, uint32_t, uint32_t);
 
 extern volatile uint32_t rounds; /* of its main loop, or another that never ends */
