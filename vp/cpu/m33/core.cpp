@@ -35,9 +35,9 @@ Core::Core(const sc_core::sc_module_name& name, const Config& config, const Surr
       id_(matrix_.add_master(socket_, clock_)), runner_(around.lockstep.add([this] { run(); })),
       pipeline_(config.timing, config.timed,
                 {clock_, matrix_, id_, around.cache, config.bridge_cycles, runner_}),
-      state_(config.mpu_regions, config.sau_regions), decoder_(config.timing) {
+      state_(config.mpu_regions, config.sau_regions), decoder_(config.timing, config.dsp) {
     const EngineOwner owner = engine_owner(this);
-    engine_ = engine_open_m33(&owner, config.dsp);
+    engine_ = engine_open_m33(&owner);
     if (engine_ == nullptr) {
         throw std::runtime_error("Unicorn could not create a core");
     }
@@ -230,12 +230,13 @@ void Core::execute() {
         engine_discard_translations(engine_);
     }
     const EngineExit exit = engine_run(engine_);
+    if (exit == ENGINE_MAGIC_RETURN) {
+        magic_return(); // while an event can still name the instruction
+    }
     current_ = nullptr;
     switch (exit) {
     case ENGINE_LEFT:
-        break;
     case ENGINE_MAGIC_RETURN:
-        magic_return();
         break;
     case ENGINE_UNDEFINED:
         usage_fault(cfsr::UNDEFINSTR, state_.secure);

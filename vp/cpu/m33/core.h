@@ -182,6 +182,7 @@ class Core : public sc_core::sc_module {
     void push_fp_state(uint32_t address, bool frame_intact, bool limit_violated);
     bool pop_fp_state(uint32_t address, Mode mode);
     void lazy_multiple(Access direction, uint32_t address);
+    void fixed_to_float(const Instruction& instruction);
 
     // system_instructions.cpp: what the engine leaves to us.
     void emulate(const Instruction& instruction);

@@ -47,8 +47,25 @@ constexpr std::initializer_list<Pattern> kWide = {
     {0xFFF0FFFF, 0xEC200A00, Op::Vlstm},
     {0xFFF0FFFF, 0xEC300A00, Op::Vlldm},
     {0xEF000000, 0xEF000000, Op::Undefined},
+    {0xEF000F10, 0xEE000B00, Op::DoublePrecision},
+    {0xFFBE0FD0, 0xEEBA0AC0, Op::FixedToFloat},
     {0xEC000E00, 0xEC000A00, Op::FloatingPoint},
     {0xEC000000, 0xEC000000, Op::Coprocessor},
+};
+
+// What needs the DSP extension, with the base architecture's exceptions to each group first.
+constexpr std::initializer_list<Pattern> kWithoutDsp = {
+    {0xFFE00000, 0xEAC00000, Op::Undefined}, // PKHBT and PKHTB
+    {0xFF70F0C0, 0xF3200000, Op::Undefined}, // SSAT16 and USAT16
+    {0xFFAFF080, 0xFA0FF080},
+    {0xFF80F080, 0xFA00F080, Op::Undefined}, // extend and add, or extend two bytes
+    {0xFF80F080, 0xFA80F000, Op::Undefined}, // parallel arithmetic
+    {0xFFF0F0C0, 0xFA80F080, Op::Undefined}, // saturating arithmetic
+    {0xFFF0F0F0, 0xFAA0F080, Op::Undefined}, // SEL
+    {0xFFF00000, 0xFB000000},
+    {0xFF800000, 0xFB000000, Op::Undefined}, // multiplies
+    {0xFFD000F0, 0xFBC00000},
+    {0xFFC00000, 0xFBC00000, Op::Undefined}, // long multiplies
 };
 
 constexpr std::initializer_list<Pattern> kNarrowBranches = {
@@ -60,6 +77,7 @@ constexpr std::initializer_list<Pattern> kAlignedOnly = {
     {0xFF400000, 0xE9400000}, {0xFE600000, 0xE8600000}, {0xFFE00080, 0xE8C00080}};
 constexpr std::initializer_list<Pattern> kMultiplierAndSimd = {{0xFF000000, 0xFB000000},
                                                                {0xFF80F080, 0xFA80F000}};
+constexpr Pattern kLoadPair{0xFF700000, 0xE9500000}; // without writeback
 constexpr Pattern kItOrHint{0xFF00, 0xBF00};
 constexpr Pattern kUnprivileged{0xFE800F00, 0xF8000E00};
 
@@ -142,7 +160,7 @@ bool is_multiplier_or_simd(const Instruction& instruction) {
 
 } // namespace
 
-Decoder::Decoder(const Timing& timing) : timing_(timing) {
+Decoder::Decoder(const Timing& timing, bool dsp) : timing_(timing), dsp_(dsp) {
     const auto mode = CS_MODE_THUMB | CS_MODE_MCLASS | CS_MODE_V8;
     // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): the modes are flags
     if (cs_open(CS_ARCH_ARM, static_cast<cs_mode>(mode), &capstone_) != CS_ERR_OK) {
@@ -169,6 +187,10 @@ Instruction Decoder::decode(uint32_t pc, uint32_t encoding, unsigned size, unsig
     instruction.it_state = it_state;
     if (const Pattern* pattern = find(wide ? kWide : kNarrow, encoding)) {
         instruction.op = pattern->op;
+    } else if (const Pattern* absent = dsp_ ? nullptr : find(kWithoutDsp, encoding)) {
+        instruction.op = absent->op;
+    } else if (kLoadPair.matches(encoding) && field(encoding, 19, 16) == field(encoding, 15, 12)) {
+        instruction.op = Op::LoadPairOverBase;
     }
     const bool unconditional = instruction.op == Op::Bkpt || instruction.op == Op::Sg;
     if (field(it_state, 3, 0) != 0 && !unconditional) {
@@ -241,7 +263,7 @@ void Decoder::add_costs(Instruction& instruction, uint64_t results) const {
             instruction.late_results = results & operand_bits(arm, id == ARM_INS_LDRD ? 1 : 0);
         }
         loads_pc();
-    } else if (instruction.op == Op::FloatingPoint) {
+    } else if (instruction.op == Op::FloatingPoint || instruction.op == Op::FixedToFloat) {
         const bool accumulates = id == ARM_INS_VMLA || id == ARM_INS_VMLS || id == ARM_INS_VNMLA ||
                                  id == ARM_INS_VNMLS || id == ARM_INS_VFMA || id == ARM_INS_VFMS ||
                                  id == ARM_INS_VFNMA || id == ARM_INS_VFNMS;

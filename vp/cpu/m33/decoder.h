@@ -13,7 +13,7 @@ namespace twoworlds::m33 {
 // since Capstone does not know Armv8-M's own instructions; Capstone supplies the dependencies.
 class Decoder {
   public:
-    explicit Decoder(const Timing& timing);
+    Decoder(const Timing& timing, bool dsp);
     Decoder(const Decoder&) = delete;
     Decoder& operator=(const Decoder&) = delete;
     ~Decoder();
@@ -25,6 +25,7 @@ class Decoder {
     void add_costs(Instruction& instruction, uint64_t results) const;
 
     Timing timing_;
+    bool dsp_;
     size_t capstone_ = 0;
     cs_insn* decoded_ = nullptr;
 };

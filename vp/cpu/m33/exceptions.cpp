@@ -131,11 +131,11 @@ void Core::enter_handler(uint32_t token, bool tail_chain, Vector vector) {
             vector = read_vector(nvic.most_urgent());
         }
         if (!vector.handler) {
+            state_.hfsr |= bit(hfsr::VECTTBL);
             if (vector.exception.number() <= HardFault) {
-                state_.hfsr |= bit(hfsr::VECTTBL);
                 lock_up();
             } else {
-                raise_hard_fault(vector.secure_failure, hfsr::VECTTBL);
+                raise_hard_fault(vector.secure_failure, hfsr::FORCED);
             }
         } else if (has_bit(token, S) && !callee_pushed && !nvic.targets_secure(vector.exception)) {
             push_callee_registers(token);
@@ -267,7 +267,7 @@ bool Core::pop_frame(uint32_t token) {
     frame += kFrameBytes;
     const unsigned ipsr = field(status, 8, 0);
     if (thread != (ipsr == 0)) {
-        usage_fault(cfsr::INVPC, state_.secure);
+        usage_fault(cfsr::INVPC, secure);
         return false;
     }
     if (!has_bit(token, FTYPE)) {

@@ -1,3 +1,6 @@
+#include <cmath>
+#include <cstring>
+
 #include "cpu/m33/core.h"
 
 namespace twoworlds::m33 {
@@ -7,6 +10,7 @@ namespace {
 using namespace fpccr;
 
 constexpr unsigned kFpscrWord = 16;
+constexpr unsigned kInexact = 4; // in FPSCR
 
 // A saved context is s0-s15, FPSCR, a spare word and, if `all`, s16-s31.
 // Stops at the first word for which `move` fails.
@@ -221,6 +225,24 @@ void Core::lazy_multiple(Access direction, uint32_t address) {
         }
     }
     state_.fpca = !saving;
+}
+
+// VCVT from 32-bit fixed point always rounds to nearest, where the engine would obey FPSCR.
+void Core::fixed_to_float(const Instruction& instruction) {
+    if (!prepare_fpu()) {
+        retry();
+    }
+    pipeline_.use_fpu(instruction);
+    const uint32_t e = instruction.encoding;
+    const unsigned single = field(e, 15, 12) << 1 | field(e, 22, 22);
+    const int fraction_bits = 32 - static_cast<int>(field(e, 3, 0) << 1 | field(e, 5, 5));
+    uint32_t bits = engine_single(engine_, single);
+    const double whole = has_bit(e, 16) ? static_cast<double>(bits) : static_cast<int32_t>(bits);
+    const double exact = std::ldexp(whole, -fraction_bits);
+    const auto rounded = static_cast<float>(exact);
+    std::memcpy(&bits, &rounded, sizeof bits);
+    engine_set_single(engine_, single, bits);
+    engine_set_fpscr(engine_, engine_fpscr(engine_) | bit_if(rounded != exact, kInexact));
 }
 
 } // namespace twoworlds::m33

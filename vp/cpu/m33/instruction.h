@@ -27,6 +27,7 @@ enum class Op : uint8_t {
     Wfi,
     Wfe,
     Sev,
+    LoadPairOverBase, // LDRD whose first register is its base
     LoadExclusive,
     StoreExclusive,
     ClearExclusive,
@@ -34,6 +35,8 @@ enum class Op : uint8_t {
     Bxns,
     Blxns,
     Tt,
+    DoublePrecision,
+    FixedToFloat,
     Vlstm,
     Vlldm,
 };

@@ -269,8 +269,7 @@ uint8_t* SystemControl::priority_byte(uint32_t offset) {
 }
 
 uint32_t SystemControl::read_icsr() const {
-    const Exception urgent = nvic_.most_urgent();
-    const unsigned pending = urgent.number() == 0 || visible(urgent) ? urgent.number() : 1;
+    const unsigned pending = nvic_.most_urgent().number(); // only Armv8.1-M hides a Secure one
     const Exception nmi{NMI, true};
     return state_.ipsr | bit_if(!nvic_.active.several(), 11) | pending << 12 |
            bit_if(nvic_.pending.any_irq(), 22) | bit_if(nvic_.pending[{SysTick, secure_}], 26) |

@@ -64,6 +64,16 @@ void Core::emulate(const Instruction& instruction) {
         event_ = true;
         attention_ = 0;
         break;
+    case Op::LoadPairOverBase: {
+        // The engine would lose the base before the second load can fault.
+        undefined_if(rn == SP || rn == PC || rd == SP || rd == PC);
+        const uint32_t offset = 4 * field(e, 7, 0);
+        const uint32_t address = cpu_.r[rn] + (has_bit(e, 23) ? offset : 0 - offset);
+        const uint32_t first = load(address, 4);
+        cpu_.r[rd] = load(address + 4, 4);
+        cpu_.r[rn] = first;
+        break;
+    }
     case Op::LoadExclusive:
     case Op::StoreExclusive:
         exclusive(instruction);
@@ -81,6 +91,12 @@ void Core::emulate(const Instruction& instruction) {
     case Op::Tt:
         undefined_if(rd == SP || rd == PC || rn == PC || (has_bit(e, 7) && !state_.secure));
         cpu_.r[rd] = test_target(cpu_.r[rn], has_bit(e, 7), has_bit(e, 6));
+        break;
+    case Op::DoublePrecision:
+        undefined_if(check_fpu(mode_));
+        retry();
+    case Op::FixedToFloat:
+        fixed_to_float(instruction);
         break;
     case Op::Vlstm:
     case Op::Vlldm:

@@ -122,7 +122,7 @@ static void emit_access(struct uc_struct* uc, void* value, void* address, int me
     }
 }
 
-struct Engine* engine_open_m33(const struct EngineOwner* owner, bool dsp) {
+struct Engine* engine_open_m33(const struct EngineOwner* owner) {
     struct uc_struct* uc = NULL;
     uint32_t unused = 0;
     if (uc_open(UC_ARCH_ARM, UC_MODE_THUMB | UC_MODE_MCLASS, &uc) != UC_ERR_OK) {
@@ -147,9 +147,6 @@ struct Engine* engine_open_m33(const struct EngineOwner* owner, bool dsp) {
     CPUARMState* env = engine->env;
     env->v7m.secure = false;
     env->v7m.fpccr[M_REG_NS] = env->v7m.fpccr[M_REG_S] = 0;
-    if (!dsp) {
-        env->features &= ~(1ULL << ARM_FEATURE_THUMB_DSP);
-    }
     arm_rebuild_hflags(env);
     return engine;
 }

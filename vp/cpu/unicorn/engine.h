@@ -46,7 +46,7 @@ enum EngineExit {
     ENGINE_STACK_OVERFLOW,
 };
 
-struct Engine* engine_open_m33(const struct EngineOwner* owner, bool dsp);
+struct Engine* engine_open_m33(const struct EngineOwner* owner);
 void engine_close(struct Engine* engine);
 enum EngineExit engine_run(struct Engine* engine);
 /* Ends engine_run from inside a call to the owner, by longjmp: no destructor may be waiting. */
