@@ -112,12 +112,7 @@ EngineStep Core::describe(uint32_t pc, uint32_t encoding, unsigned size, unsigne
     if (TW_UNLIKELY((bytes & instruction.bytes_mask) != instruction.bytes)) {
         check_fetch(instruction);
     }
-    const Tick time = pipeline_.schedule(instruction);
-    if (TW_UNLIKELY(time >= attention_) && interrupted_by(time)) {
-        retry();
-    }
-    pipeline_.issue(instruction, time);
-    ++instructions_;
+    issue(instruction);
 }
 
 bool Core::begin_conditionally(const Instruction& instruction) {

@@ -98,6 +98,15 @@ class Core : public sc_core::sc_module {
         return {secure, privileged, state_.urgent(secure)};
     }
 
+    [[gnu::always_inline]] void issue(const Instruction& instruction) {
+        pipeline_.issue(instruction, [this](Tick time) {
+            if (TW_UNLIKELY(time >= attention_) && interrupted_by(time)) {
+                retry();
+            }
+        });
+        ++instructions_;
+    }
+
     // activity.cpp: reset, sleep, and noticing interrupts.
     void run();
     void reset();

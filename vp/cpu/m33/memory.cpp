@@ -77,12 +77,7 @@ void Core::check_fetch(const Instruction& instruction) {
 // A filter that reads as zero feeds the core MOVS r0, r0, whatever the memory holds.
 void Core::execute_zeros(const Instruction& hidden) {
     const Instruction zeros = decoder_.decode(hidden.pc, 0, 2, hidden.it_state);
-    const Tick time = pipeline_.schedule(zeros);
-    if (time >= attention_ && interrupted_by(time)) {
-        retry();
-    }
-    pipeline_.issue(zeros, time);
-    ++instructions_;
+    issue(zeros);
     engine_set_apsr(engine_, (cpu_.r[0] & bit(31)) | bit_if(cpu_.r[0] == 0, 30), bit(31) | bit(30));
     leave_after(zeros);
 }

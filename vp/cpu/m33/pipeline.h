@@ -43,10 +43,15 @@ class Pipeline {
         handler_mode_ = handler_mode;
     }
 
-    // Fetches an instruction and returns when it can issue. An interrupt may still come first.
-    [[gnu::always_inline]] Tick schedule(const Instruction& instruction) {
+    // Fetches and issues an instruction. It calls `proceed` with the time of each step that it is
+    // about to take, and that does not return if an interrupt comes first.
+    template <typename Proceed>
+    [[gnu::always_inline]] void issue(const Instruction& instruction, Proceed proceed) {
         if (!timed_) {
-            return now_;
+            proceed(now_);
+            beat_ = now_;
+            now_ += cycle_;
+            return;
         }
         Tick ready = now_;
         if (instruction.pc != next_pc_) {
@@ -57,24 +62,16 @@ class Pipeline {
             ready -= cycle_;
         }
         while (head_ <= instruction.last_word) {
+            proceed(next_fetch());
             fetch();
         }
-        operands_ready_ = ready;
-        ready = std::max(ready, fetched_[instruction.last_word / 4 % kRing]);
-        prefetch_until(ready);
-        return ready;
-    }
+        const Tick time = std::max(ready, fetched_[instruction.last_word / 4 % kRing]);
+        proceed(time);
+        prefetch_until(time);
+        if (time > ready) {
+            fetch_bus_->ledger.charge(std::max(ready, now_) - cycle_, time - cycle_, cycle_);
+        }
 
-    [[gnu::always_inline]] void issue(const Instruction& instruction, Tick time) {
-        if (!timed_) {
-            beat_ = time;
-            now_ = time + cycle_;
-            return;
-        }
-        if (time > operands_ready_) {
-            fetch_bus_->ledger.charge(std::max(operands_ready_, now_) - cycle_, time - cycle_,
-                                      cycle_);
-        }
         const bool paired = time < now_;
         // A branch that issues beside an instruction which leaves the flags alone resolves early.
         redirect_delay_ = paired && !flags_written_ ? -1 : instruction.redirect_delay;
@@ -137,7 +134,7 @@ class Pipeline {
     }
 
     [[gnu::always_inline]] void prefetch_until(Tick time) {
-        while (head_ < fetch_end_ && std::max(fetch_from_, fetch_bus_->free_at) < time) {
+        while (head_ < fetch_end_ && next_fetch() < time) {
             fetch();
         }
     }
@@ -158,6 +155,7 @@ class Pipeline {
         StallLedger ledger;
     };
 
+    Tick next_fetch() const { return std::max(fetch_from_, fetch_bus_->free_at); }
     Bus& bus_for(uint32_t address) { return address < 0x2000'0000 ? code_bus_ : system_bus_; }
 
     // When the next data transfer gets the bus, after the fetches that were earlier.
@@ -172,7 +170,7 @@ class Pipeline {
             fetch_route_ = matrix_.route(master_, address);
         }
         Bus& bus = *fetch_bus_;
-        const Tick time = std::max(fetch_from_, bus.free_at);
+        const Tick time = next_fetch();
         if (fetch_route_.path != nullptr) {
             request(bus, *fetch_route_.path, time, address, secure_);
         } else {
@@ -202,7 +200,6 @@ class Pipeline {
     Tick now_ = 0;
     Tick beat_ = 0;
     Tick cycle_;
-    Tick operands_ready_ = 0;
     uint64_t late_results_ = 0;
     uint32_t next_pc_ = kNoPc;
     int redirect_delay_ = 0;
