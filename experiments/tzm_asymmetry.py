@@ -54,7 +54,7 @@ def draw(rows: pd.DataFrame, samples: pd.DataFrame) -> Figure:
         title="Bars: native, Secure",
         unit="% of CPU0",
     )
-    for series, shift, marker in (("cpu1_non_secure", 0.13, "o"), ("cpu1_amp", 0.29, "s")):
+    for series, shift, marker in (("cpu1_non_secure", 0.06, "o"), ("cpu1_amp", 0.36, "s")):
         simulated = rows.loc[[f"{test}/{series}" for test in TESTS], "simulated"]
         axes.plot(
             [n + shift for n in range(len(TESTS))],

@@ -15,6 +15,8 @@ from twoworlds._plots import beside_published, panels
 from twoworlds.experiments._tzm import LAYOUTS, score, thread_metric
 
 WINDOWS_MS = {"O2": 1000, "O0": 2000}  # one pass is 0.03 % or less of each
+# These depend on how much longer a tick is at -O0, and guided the guests' build settings.
+INFORMED = ("pessimistic/O0/loss", "random/O0/loss")
 
 
 def run(lab: Lab) -> Outcome:
@@ -95,11 +97,9 @@ def draw(rows: pd.DataFrame, samples: pd.DataFrame) -> Figure:
     )
 
     lost = samples[samples["culprit"] == 1].assign(case=samples["layout"] + "/" + samples["level"])
-    lost["why"] = (
-        lost["cause"].map(
-            {"contention": "waiting for port ", "broken sequence": "seeking again in flash, port "}
-        )
-        + lost["port"]
+    waited = lost["cause"] == "contention"
+    lost["why"] = ("waiting for the " + lost["port"] + " port").where(
+        waited, "seeking again in flash"
     )
     table = lost.pivot_table("stall_cycles_per_ms", "case", "why", "sum").reindex(cases).fillna(0)
     bottom = pd.Series(0.0, cases)
@@ -120,5 +120,10 @@ def draw(rows: pd.DataFrame, samples: pd.DataFrame) -> Figure:
 
 
 EXPERIMENT = Experiment(
-    "tzm-contention", "Contention by memory layout (Pinto et al., Fig. 8)", __doc__, run, draw
+    "tzm-contention",
+    "Contention by memory layout (Pinto et al., Fig. 8)",
+    __doc__,
+    run,
+    draw,
+    INFORMED,
 )

@@ -11,7 +11,7 @@ from twoworlds._experiment import Experiment, Outcome
 from twoworlds._lab import Lab, Point
 from twoworlds._plots import panels
 
-MEMORIES = {"isram3": "iSRAM", "esram": "eSRAM", "qspi": "QSPI"}
+MEMORIES = {"isram0": "iSRAM0", "esram": "eSRAM", "qspi": "QSPI"}
 
 
 def run(lab: Lab) -> Outcome:

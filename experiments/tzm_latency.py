@@ -1,4 +1,4 @@
-"""Timer0 interrupts at seeded random times, and the handler reads how long ago that was. The
+"""Timer1 interrupts at seeded random times, and the handler reads how long ago that was. The
 measured VM is busy, with its own tick stopped: the authors' period of 10 ms was a multiple of
 their tick, so the two never met. On one core we also let the VM idle, with its tick, since an
 idle S-VM needs a world switch first. The last four distributions are the AMP S-VM's in each
@@ -20,13 +20,15 @@ from twoworlds.experiments._tzm import LABELS, LAYOUTS, configure
 CASES: dict[str, tuple[str, Settings]] = {name: (name, {}) for name in LABELS} | {
     name: ("amp_s_vm", settings) for name, settings in LAYOUTS.items()
 }
+# These showed that the measured VM's own tick must be kept out of the way.
+INFORMED = ("amp_s_vm/best", "amp_s_vm/worst", "amp_ns_vm/worst")
 
 
 def run(lab: Lab) -> Outcome:
     defines = {"SAMPLES": 200 if lab.quick else 4000, "SEED": lab.seed}
     points = {
         (case, state): Point(
-            configure(lab, configuration, "latency", defines | busy, settings, ("timer0",)),
+            configure(lab, configuration, "latency", defines | busy, settings, ("timer1",)),
             "samples",
         )
         for case, (configuration, settings) in CASES.items()
@@ -87,5 +89,5 @@ def draw(rows: pd.DataFrame, samples: pd.DataFrame) -> Figure:
 
 
 EXPERIMENT = Experiment(
-    "tzm-latency", "Interrupt latency (Pinto et al., Fig. 7)", __doc__, run, draw
+    "tzm-latency", "Interrupt latency (Pinto et al., Fig. 7)", __doc__, run, draw, INFORMED
 )

@@ -52,6 +52,7 @@ def draw(rows: pd.DataFrame, samples: pd.DataFrame) -> Figure:
             labels,
             title=LABELS[vm],
             unit="% of native",
+            number="{:.3g}",
         )
     return figure
 

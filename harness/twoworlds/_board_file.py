@@ -77,6 +77,7 @@ class Cores(Table):
 
 class Bridge(Table):
     cycles: Cycles
+    interrupt_cycles: Cycles
 
 
 class Port(Table):

@@ -137,6 +137,7 @@ def loader_macros(system: System, payloads: Mapping[int, str]) -> Macros:
             system._layout["hypervisor" if file.hypervisor else name, "code"].address
         ),
         "ENTRY_CORE": 0 if file.hypervisor else partition.core,
+        "CACHE_HANDLERS": file.caches.handlers,
         "CACHED_CORES": file.caches.cpu0 | file.caches.cpu1 << 1,
         "PAYLOADS": "; ".join(f'payload {to:#x}, "{path}"' for to, path in payloads.items()),
     }

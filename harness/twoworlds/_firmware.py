@@ -73,7 +73,6 @@ class _Builder:
             f"-{system._file.optimize}",
             "-g",
             "-ffunction-sections",
-            "-fdata-sections",
             *system._file.cflags,
         )
         self.elf_files: dict[str, Path] = {}

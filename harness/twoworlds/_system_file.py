@@ -60,6 +60,7 @@ class Partition(Table):
 class Caches(Table):
     cpu0: bool = True
     cpu1: bool = True
+    handlers: bool = False  # whether a miss in Handler mode fills a line
 
 
 class SystemFile(Table):

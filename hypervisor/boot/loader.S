@@ -7,6 +7,7 @@
 #define ICCTRL 0x50010004
 #define CACHE_ENABLE 1
 #define CACHE_INVALIDATE 4
+#define CACHE_HANDLER_ALLOCATION (CACHE_HANDLERS << 5)
 #define CPUWAIT 0x50021118
 #define VTOR 0xE000ED08
 
@@ -44,7 +45,7 @@ enter:
     movs r0, #CACHED_CORES
     lsrs r0, r7
     and r0, #CACHE_ENABLE
-    orr r0, #CACHE_INVALIDATE
+    orr r0, #CACHE_INVALIDATE | CACHE_HANDLER_ALLOCATION
     str r0, [r6]
     ldr r0, =ENTRY_VECTORS
     ldr r1, =VTOR

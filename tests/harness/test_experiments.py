@@ -8,10 +8,9 @@ import pandas as pd
 import pytest
 
 import twoworlds
-from twoworlds import Machine, load_board, load_system
+from twoworlds import load_board
 from twoworlds._calibrate import descend
 from twoworlds._experiment import published
-from twoworlds.experiments._tzm import LAYOUTS
 
 NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks").glob("*.ipynb"))
 
@@ -45,21 +44,6 @@ def test_a_quick_run_writes_every_published_row(cli, tmp_path):
     ].keys()
     for name, digest in manifest["files"].items():
         assert hashlib.sha256((folder / name).read_bytes()).hexdigest() == digest
-
-
-def loss(layout, settings):
-    scores = []
-    for cpu1 in (False, True):
-        changes = {**LAYOUTS[layout], "optimize": "O2", "partitions.ns_vm.start": cpu1, **settings}
-        machine = Machine.from_system(load_system("tzm-amp", changes))
-        machine.run("1s", until="\n")
-        scores.append(int(machine.console.split()[1]))
-    return 100 * (1 - scores[1] / scores[0])
-
-
-def test_a_port_for_qspi_removes_the_random_layouts_loss():
-    assert loss("random", {}) > 4
-    assert loss("random", {"memories.qspi.port": "qspi"}) == 0
 
 
 def test_the_report_keeps_users_text_as_text(edited, tmp_path):

@@ -8,7 +8,7 @@ from twoworlds import InputError, Machine, load_system
 # Both cores are busy on one bank and one port, and one of them takes device interrupts.
 CROWDED = {
     "partitions.s_vm.program": "latency",
-    "partitions.s_vm.devices": ["uart1", "timer0"],
+    "partitions.s_vm.devices": ["uart1", "timer1"],
     "partitions.s_vm.defines": {"SAMPLES": 20, "BUSY": 1},
     "partitions.s_vm.data.size": "14KiB",
     "partitions.ns_vm.program": "thread-metric/cooperative",

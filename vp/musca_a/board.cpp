@@ -144,16 +144,18 @@ void Board::add_cores(bool timed) {
         CodeCache& cache = caches.emplace_back(
             CacheTags(own.word("icache.size"), own.word("icache.ways"), own.word("icache.line")),
             clock(own.text("icache.clock")));
-        const m33::Config config{m33::Timing(parameters_.table("pipeline")),
-                                 timed,
-                                 own.flag("fpu"),
-                                 own.flag("dsp"),
-                                 m33.word("cpuid"),
-                                 m33.word("irqs"),
-                                 m33.word("priority_bits"),
-                                 m33.word("sau_regions"),
-                                 m33.word("mpu_regions"),
-                                 parameters_.word("bridge.cycles")};
+        const m33::Config config{
+            m33::Timing(parameters_.table("pipeline")),
+            timed,
+            own.flag("fpu"),
+            own.flag("dsp"),
+            m33.word("cpuid"),
+            m33.word("irqs"),
+            m33.word("priority_bits"),
+            m33.word("sau_regions"),
+            m33.word("mpu_regions"),
+            parameters_.word("bridge.cycles"),
+            own.text("clock") == "system" ? 0 : parameters_.word("bridge.interrupt_cycles")};
         auto& core =
             add<m33::Core>(name, config,
                            m33::Core::Surroundings{lockstep, clock(own.text("clock")), matrix,

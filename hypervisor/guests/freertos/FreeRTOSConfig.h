@@ -5,9 +5,11 @@
 #include <stdint.h>
 
 extern const uint32_t freertos_tick_hz;
+void freertos_assertion_failed(void);
 
 /* Non-secure code can mask everything from 0x80, so an S-VM keeps all its priorities below that.
- * The hypervisor has 0x70. Interrupts that call the kernel lie between these two. */
+ * The kernel must not preempt the hypervisor, which has 0x60 too. Interrupts that call the kernel
+ * lie between these two. */
 #define configMAX_SYSCALL_INTERRUPT_PRIORITY 0x20
 #define KERNEL_PRIORITY 0x60
 
@@ -23,19 +25,14 @@ extern const uint32_t freertos_tick_hz;
 #define configTICK_TYPE_WIDTH_IN_BITS TICK_TYPE_WIDTH_32_BITS
 #define configUSE_PREEMPTION 1
 #define configUSE_TIME_SLICING 1
-#define configUSE_IDLE_HOOK GUEST_IS_SECURE /* to yield */
+#define configUSE_IDLE_HOOK 1 /* in both worlds, so that their code lies alike in the cache */
 #define configUSE_TICK_HOOK 0
 #define configUSE_MUTEXES 1
 #define configUSE_COUNTING_SEMAPHORES 1
 #define configMAX_PRIORITIES 12
 #define configMINIMAL_STACK_SIZE 128
 #define configTOTAL_HEAP_SIZE (6 * 1024)
-#define configASSERT(condition)                                                                    \
-    do {                                                                                           \
-        if (!(condition)) {                                                                        \
-            __builtin_trap();                                                                      \
-        }                                                                                          \
-    } while (0)
+#define configASSERT(condition) ((condition) ? (void)0 : freertos_assertion_failed())
 
 #define INCLUDE_vTaskDelay 1
 #define INCLUDE_xTaskDelayUntil 1

@@ -12,3 +12,10 @@ void vPortSetupTimerInterrupt(void) {
 }
 
 void vApplicationIdleHook(void) { guest_idle(); }
+
+void freertos_assertion_failed(void) {
+    portDISABLE_INTERRUPTS();
+    print("error: FreeRTOS assertion failed\n");
+    for (;;) {
+    }
+}

@@ -1,4 +1,4 @@
-/* Interrupt latency. Timer0 reloads as it interrupts, so the handler's first act, reading it, tells
+/* Interrupt latency. Timer1 reloads as it interrupts, so the handler's first act, reading it, tells
  * how late that is. Random periods spread the interrupts over all that the system does. */
 #include "FreeRTOS.h"
 #include "guest.h"
@@ -11,13 +11,14 @@
 #define SEED 1
 #endif
 
-#define TIMER ((struct timer*)TIMER0_BASE)
+#define TIMER ((struct timer*)TIMER1_BASE)
 #define SHORTEST_PERIOD 16384 /* cycles: enough for any handler, even from flash */
-#define DISTINCT_LATENCIES 400
+#define SLOTS 1024
 
+/* A hash table, since latencies from flash spread over thousands of cycles. */
 static struct {
     uint16_t cycles, count;
-} histogram[DISTINCT_LATENCIES];
+} histogram[SLOTS];
 static volatile uint32_t samples;
 
 static uint32_t next_period(void) {
@@ -28,13 +29,13 @@ static uint32_t next_period(void) {
 
 __attribute__((noinline)) static void record(uint32_t value) {
     const uint16_t cycles = (uint16_t)(TIMER->reload + 1 - value);
-    for (unsigned n = 0; n < DISTINCT_LATENCIES; n++) {
-        if (histogram[n].count == 0 || histogram[n].cycles == cycles) {
-            histogram[n].cycles = cycles;
-            histogram[n].count++;
-            break;
-        }
+    unsigned slot = cycles % SLOTS;
+    for (unsigned tried = 0; histogram[slot].count && histogram[slot].cycles != cycles; tried++) {
+        configASSERT(tried < SLOTS);
+        slot = (slot + 1) % SLOTS;
     }
+    histogram[slot].cycles = cycles;
+    histogram[slot].count++;
     TIMER->intstatus = 1;
     TIMER->reload = next_period();
     if (++samples == SAMPLES) {
@@ -42,7 +43,7 @@ __attribute__((noinline)) static void record(uint32_t value) {
     }
 }
 
-IRQ_HANDLER(TIMER0_IRQ) { record(TIMER->value); }
+IRQ_HANDLER(TIMER1_IRQ) { record(TIMER->value); }
 
 static void measure(void* unused) {
     (void)unused;
@@ -50,7 +51,7 @@ static void measure(void* unused) {
 #ifdef BUSY /* this VM is the one running whenever the interrupt comes, and nothing else is due */
     SYSTICK->csr = 0;
 #endif
-    enable_irq(TIMER0_IRQ, 0x10); /* above what the kernel masks */
+    enable_irq(TIMER1_IRQ, 0x10); /* above what the kernel masks */
     TIMER->reload = next_period();
     TIMER->ctrl = TIMER_ENABLE | TIMER_INTERRUPT;
     while (samples < SAMPLES) {
@@ -58,10 +59,12 @@ static void measure(void* unused) {
         vTaskDelay(100);
 #endif
     }
-    for (unsigned n = 0; n < DISTINCT_LATENCIES && histogram[n].count; n++) {
-        print("latency ");
-        print_number(histogram[n].cycles);
-        report("", histogram[n].count);
+    for (unsigned slot = 0; slot < SLOTS; slot++) {
+        if (histogram[slot].count) {
+            print("latency ");
+            print_number(histogram[slot].cycles);
+            report("", histogram[slot].count);
+        }
     }
     report("samples", samples);
     vTaskSuspend(NULL);

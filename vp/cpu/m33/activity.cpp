@@ -101,8 +101,11 @@ void Core::watch(sc_core::sc_in<bool>& line, Exception exception) {
     options.dont_initialize();
     options.set_sensitivity(&line);
     sc_core::sc_spawn(
-        [this, &line, exception] {
-            if (state_.nvic.set_line(exception, line.read())) {
+        [this, &line, exception, crossing = false]() mutable {
+            crossing = !crossing && config_.timed && config_.interrupt_cycles != 0;
+            if (crossing) {
+                sc_core::next_trigger(to_sc_time(config_.interrupt_cycles * clock_.period()));
+            } else if (state_.nvic.set_line(exception, line.read())) {
                 pended(exception, kernel_time());
                 runner_.wake();
             }

@@ -16,6 +16,7 @@ struct Config {
     unsigned sau_regions;
     unsigned mpu_regions;
     unsigned bridge_cycles;
+    unsigned interrupt_cycles; // that its lines take to cross from another clock
 
     uint32_t priority_mask() const { return 0xFF & (0xFF00U >> priority_bits); }
 };
