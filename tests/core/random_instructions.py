@@ -12,7 +12,7 @@ OPPOSITES = [("eq", "ne"), ("cs", "cc"), ("mi", "pl"), ("vs", "vc"), ("hi", "ls"
 OPPOSITES += [("gt", "le")]
 EDGES = [0, 1, 31, 32, 33, 0x7F, 0x80, 0xFF, 0x7FFF, 0x8000, 0x7FFF8000, 0x80808080, 0x7FFFFFFF]
 EDGES += [0x80000000, 0xFFFFFFFF, 0x3F800000, 0x7F800000, 0xFF800000, 0x7FC00000, 0x7F800001]
-EDGES += [0x00800000, 0x7F7FFFFF, 0x4F000000, 0x3F000000]
+EDGES += [0x00800000, 0x7F7FFFFF, 0x4F000000, 0x3F000000, 0x80008000]
 
 # (a|b) is a choice, <1-8> a number and ? the place of a condition. R is a register, L a low one,
 # S a floating-point one and K a constant; no register appears twice where Rs are written D.

@@ -104,6 +104,13 @@ def test_an_urgent_exception_overtakes_one_being_stacked(image):
     assert phases[1][1] >= 8
 
 
+def test_interrupts_split_a_load_multiple_and_abandon_a_division(image):
+    struck = numbers(image(OBSERVED).line("long_instructions"))
+    resumed_at = {note & 0xF for note in struck if note >> 8 == 0xE89C}
+    assert resumed_at == {0, *range(5, 12)}
+    assert sum(note >> 8 == 0xFBB2 for note in struck) >= 5
+
+
 def test_semihosting_reaches_no_host_file(image, tmp_path):
     victim = tmp_path / "victim"
     victim.write_text("kept")

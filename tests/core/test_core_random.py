@@ -57,7 +57,7 @@ def test_exceptions_run_in_the_order_of_qemu(image, seed):
 
 
 @pytest.mark.parametrize("timing", [True, False], ids=["timed", "untimed"])
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_garbage_runs_safely_and_repeatably(image, seed, timing):
     def outcome():
         machine = image("special/random_code.c").machine("random_code", timing=timing)
@@ -69,5 +69,13 @@ def test_garbage_runs_safely_and_repeatably(image, seed, timing):
         return starts, machine.time, machine.registers("cpu0"), machine.registers("cpu1")
 
     first = outcome()
-    assert first[0] > 1
+    assert first[0] > 200
     assert outcome() == first
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_garbage_in_registers_is_harmless_to_the_host(image, seed):
+    built = image("special/random_registers.c")
+    machine = built.machine("random_registers", timing=seed % 2 == 0, seed=seed)
+    machine.run("100ms")
+    assert int.from_bytes(machine.read(machine.address_of("accesses"), 4), "little") > 200

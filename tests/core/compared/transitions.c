@@ -194,3 +194,14 @@ CASE(ns_cannot_trigger_a_secure_interrupt, "0") {
     ns_write((uint32_t)&STIR, 20);
     note(ISPR);
 }
+
+// The last halfword of Non-secure memory is followed by Secure memory.
+CASE(running_off_the_end_of_ns_memory, "SecureFault INVEP") {
+    REG(SCRATCH_NS_ALIAS - 4) = 0xBF00BF00;
+    ns_jump(SCRATCH_NS_ALIAS - 3);
+}
+
+CASE(an_instruction_straddles_the_border, "SecureFault INVEP") {
+    REG(SCRATCH_NS_ALIAS - 4) = 0xF04FBF00;
+    ns_jump(SCRATCH_NS_ALIAS - 3);
+}

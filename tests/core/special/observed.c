@@ -82,6 +82,27 @@ CASE(late_arrival, "") {
     }
 }
 
+NON_SECURE_ASM(ns_long_instructions, "push {r4-r11}; mov r12, sp; mvn r2, #0; movs r3, #3\n"
+                                     "movs r1, #7; str r1, [r0]; .rept 6; nop; .endr\n"
+                                     "ldm r12, {r4-r11}; udiv r2, r2, r3; add sp, #32; bx lr")
+
+// The first halfword of the interrupted instruction, and the register at which it goes on.
+NON_SECURE static void ns_note_frame(const uint32_t* frame) {
+    ns_observe();
+    note(*(const uint16_t*)frame[6] << 8 | (frame[7] >> 12 & 15));
+}
+
+NON_SECURE_ASM(ns_find_frame, "mov r0, sp; b ns_note_frame")
+
+CASE(long_instructions, "") {
+    ns_vectors[SYSTICK] = ns_find_frame;
+    for (uint32_t delay = 1; delay < 22; ++delay) {
+        NS(SYST_RVR) = delay;
+        NS(SYST_CVR) = 0;
+        call_ns(ns_long_instructions, (uint32_t)&SYST_CSR, 0);
+    }
+}
+
 enum { SYS_OPEN = 1, SYS_WRITEC = 3, SYS_WRITE = 5, SYS_READ, SYS_REMOVE = 0xE };
 enum { SYS_SYSTEM = 0x12, SYS_EXIT_EXTENDED = 0x20 };
 
