@@ -1,4 +1,4 @@
-"""Every hand-written case prints what its source expects; those in compared/, as on QEMU."""
+"""Every case prints what its source expects; those in compared/, as on QEMU."""
 
 import re
 
@@ -38,3 +38,19 @@ def test_beyond_qemu(image, source, case, expected, timing):
 def test_the_manual_lists_only_cases_that_exist():
     assert DIFFERENCES
     assert set(DIFFERENCES) <= {case.values[1] for case in cases_in("compared")}
+
+
+def without_idle_dcrs(line):
+    """DCRS means nothing over Non-secure code, where QEMU keeps a forged 0 and we restore the 1."""
+    token = int(re.search(r"lr=(\w+)", line)[1], 16)
+    return line if token & 0x40 else line.replace(f"lr={token:x}", f"lr={token | 0x20:x}")
+
+
+@pytest.mark.parametrize("scene", range(16))
+def test_each_forged_bit_of_exc_return_ends_as_on_qemu(image, scene):
+    built = image("special/forged_returns_cpu1.c")
+    assert "UNDEFINSTR" in built.line("forged_return", scene=scene, flipped=0)
+    for bit in range(7):
+        forgery = {"scene": scene, "flipped": 1 << bit}
+        theirs = without_idle_dcrs(built.line_on_qemu("forged_return", **forgery))
+        assert built.line("forged_return", **forgery) == theirs, forgery
