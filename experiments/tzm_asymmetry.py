@@ -3,11 +3,13 @@ NS-VM. For the Non-secure native case the hypervisor only hands over the core, a
 
 The paper gives no cause for CPU1's slowness. We chose a clock bridge that every transfer of
 CPU1's crosses, except to iSRAM3, with its cache on the far side, so that hits pay too. The
-alternative is that its cache was simply off; but then its idle loop would crowd the code port,
-and the AMP S-VM of Fig. 5 would lose several percent in the tests that switch tasks, not 0.2 %.
-On a board, time a small loop on CPU1 with ICCTRL on and off, and from iSRAM3. By our model the
-cache gains little, and iSRAM3 runs at CPU0's speed. By the alternative the cache closes the
-gap.
+alternative is that its cache was simply off. But then its idle loop would crowd the code port,
+and in our model the AMP S-VM would lose a third or more in the tests that switch tasks, where
+Fig. 5 shows 0.2 %.
+
+To tell on a board, time a small loop in eSRAM on CPU1, with its cache on and off. By our model
+the cache changes nothing; by the alternative it closes the gap. By both, code in iSRAM3 runs at
+about CPU0's speed.
 """
 
 import pandas as pd

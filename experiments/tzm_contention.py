@@ -1,9 +1,11 @@
 """The S-VM runs the basic-processing test in each layout of Table II, with CPU1 off and with CPU1
-running an idle FreeRTOS without its cache. Its loop fits CPU0's cache, so all that it can lose
-is in its tick: a fetch in Handler mode fills no cache line, and goes to the port that eSRAM and
-QSPI share.
+running an idle FreeRTOS without its cache. Its loop fits CPU0's cache, so nearly all that it
+loses is in its tick: a fetch in Handler mode fills no cache line, and goes to the port that
+eSRAM and QSPI share. On a board, setting the cache's handler allocation bit should remove the
+random layout's loss.
 
-The figure's labels say -O2 and the text says -Os; we follow the figure.
+The figure's labels say -O2 and the text says -Os. We follow the figure; its scores are just
+what GCC's loop at -O2 takes.
 """
 
 import pandas as pd

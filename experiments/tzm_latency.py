@@ -1,10 +1,12 @@
 """Timer1 interrupts at seeded random times, and the handler reads how long ago that was. The
-measured VM is busy, with its own tick stopped: the authors' period of 10 ms was a multiple of
-their tick, so the two never met. On one core we also let the VM idle, with its tick, since an
-idle S-VM needs a world switch first. The last four distributions are the AMP S-VM's in each
-layout of Table II, with CPU1's cache off.
+measured VM is busy, and no tick runs on its core: the authors' period of 10 ms was a multiple
+of their tick, so the two never met. On one core we also let both VMs idle, with their ticks,
+since an idle S-VM needs a world switch first. The last four distributions are the AMP S-VM's in
+each layout of Table II, with CPU1's cache off.
 
-An observed maximum is no bound, and on one core the NS-VM has none.
+An observed maximum is no bound, and on one core the NS-VM has none. The AMP S-VM's worst case
+comes when CPU1's tick handler holds the code port: our handler then waits for it twice before
+it can read the timer, for a fetch and for a literal.
 """
 
 import pandas as pd
@@ -20,21 +22,25 @@ from twoworlds.experiments._tzm import LABELS, LAYOUTS, configure
 CASES: dict[str, tuple[str, Settings]] = {name: (name, {}) for name in LABELS} | {
     name: ("amp_s_vm", settings) for name, settings in LAYOUTS.items()
 }
-# These showed that the measured VM's own tick must be kept out of the way.
-INFORMED = ("amp_s_vm/best", "amp_s_vm/worst", "amp_ns_vm/worst")
+# These showed that the ticks of the measured VM's core must be kept out of the way.
+INFORMED = ("ns_vm/best", "amp_s_vm/best", "amp_s_vm/worst", "amp_ns_vm/worst")
+
+
+def point(lab: Lab, case: str, state: str) -> Point:
+    configuration, settings = CASES[case]
+    defines = {"SAMPLES": 200 if lab.quick else 4000, "SEED": lab.seed}
+    if state == "busy":
+        defines["BUSY"] = 1
+        if case == "ns_vm":
+            settings = {"partitions.s_vm.start": False}
+    return Point(
+        configure(lab, configuration, "latency", defines, settings, ("timer1",)), "samples"
+    )
 
 
 def run(lab: Lab) -> Outcome:
-    defines = {"SAMPLES": 200 if lab.quick else 4000, "SEED": lab.seed}
-    points = {
-        (case, state): Point(
-            configure(lab, configuration, "latency", defines | busy, settings, ("timer1",)),
-            "samples",
-        )
-        for case, (configuration, settings) in CASES.items()
-        for state, busy in (("busy", {"BUSY": 1}), ("idle", {}))
-        if lab.wants(f"tzm-latency/{case}/") and (state == "busy" or case in ("s_vm", "ns_vm"))
-    }
+    runs = [(case, "busy") for case in CASES] + [("s_vm", "idle"), ("ns_vm", "idle")]
+    points = {key: point(lab, *key) for key in runs if lab.wants(f"tzm-latency/{key[0]}/")}
     nanoseconds = 1e9 / lab.board._file.hertz("system")
     samples = pd.DataFrame(
         [

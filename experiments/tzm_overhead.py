@@ -1,10 +1,14 @@
 """Each Thread-Metric test runs natively, and in each VM of both configurations while the other VM
-idles with a 1 ms tick. All is built with -Os, in the common layout, with both caches on.
+idles with a 1 ms tick. All is built with -Os, in the common layout, with both caches on. The
+native scores mostly measure the kernel: ours is FreeRTOS 11.2 with its assertions on, and the
+paper's was 9.0. Our memory test uses heap_4, which takes about 300 instructions to allocate and
+free.
 
 The paper gives the NS-VM's loss at this tick twice: 0.61 % here and in its text, and 0.95 % in
-Fig. 6. It does the same for the AMP S-VM: 0.19 % and 0.03 %. We run one set-up for both
-figures, and score it against each. A board would tell which is right by the cycle counter: the
-cost of one S-VM tick, seen from the NS-VM, is 305 cycles by this figure and 475 by the other.
+Fig. 6. It does the same for the AMP S-VM: 0.19 % and 0.03 %. We take this figure as the right
+reading, since the text agrees with it, and fitted to neither. One set-up is scored against
+both. On a board the cycle counter would decide: seen from the NS-VM, one tick of the S-VM takes
+305 cycles by this figure and 475 by the other.
 """
 
 import pandas as pd

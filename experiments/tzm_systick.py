@@ -1,6 +1,9 @@
 """The seven tests run in one VM while the other idles with a shorter and shorter tick. Each point
 is their geometric mean. On one core every S-VM tick costs the NS-VM two world switches, the
 tick handler and a pass of the idle task.
+
+At 1 ms this is the experiment of Fig. 5, but the paper's losses here are 1.6 times those there.
+Ours agree with Fig. 5, so they fall short of this figure by that factor at every rate.
 """
 
 import pandas as pd
