@@ -25,7 +25,16 @@ endif()
 
 set(UNICORN_ARCH arm CACHE STRING "")
 set(BUILD_SHARED_LIBS OFF)
+# Each configure rewrites these headers. Unless they keep their dates, all of Unicorn is rebuilt.
+file(GLOB generated "${CMAKE_BINARY_DIR}/config-host.h" "${CMAKE_BINARY_DIR}/*/config-target.h")
+foreach(header IN LISTS generated)
+  file(RENAME "${header}" "${header}.kept")
+endforeach()
 add_subdirectory("${source}" "${CMAKE_BINARY_DIR}/unicorn" EXCLUDE_FROM_ALL SYSTEM)
+foreach(header IN LISTS generated)
+  file(COPY_FILE "${header}" "${header}.kept" ONLY_IF_DIFFERENT)
+  file(RENAME "${header}.kept" "${header}")
+endforeach()
 get_directory_property(host_backend DIRECTORY "${source}" DEFINITION UNICORN_TARGET_ARCH)
 
 add_library(engine STATIC engine.c)
