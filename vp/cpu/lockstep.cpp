@@ -29,7 +29,7 @@ Lockstep::Runner::Runner(Lockstep& lockstep, std::function<void()> body)
                 lockstep_.previous_->fiber_ = std::move(from);
             }
             body_(); // for ever
-            return std::move(from);
+            return context::fiber{};
         });
 }
 

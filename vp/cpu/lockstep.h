@@ -41,7 +41,7 @@ class Lockstep : public sc_core::sc_module {
         Tick loose_horizon(Tick now) const;
 
         // Calls into SystemC's world at `time`, and lets the consequences settle.
-        template <typename Action> void in_kernel(Tick time, Action action) {
+        template <typename Action> void in_kernel(Tick time, const Action& action) {
             reach(time);
             lockstep_.advance_kernel(time);
             action();

@@ -70,10 +70,10 @@ bool Core::check_fpu(Mode mode) {
 bool Core::prepare_fpu() {
     uint32_t& shared = state_.secure_bank.fpccr;
     if (!check_fpu(mode_) ||
-        (has_bit(state_.bank(has_bit(shared, S)).fpccr, LSPACT) && !preserve_fp_state())) {
+        (has_bit(state_.bank(has_bit(shared, SECURE)).fpccr, LSPACT) && !preserve_fp_state())) {
         return false;
     }
-    shared = merge(shared, bit_if(state_.secure, S), bit(S));
+    shared = merge(shared, bit_if(state_.secure, SECURE), bit(SECURE));
     if (has_bit(state_.bank().fpccr, ASPEN) && (!state_.fpca || (state_.secure && !state_.sfpa))) {
         engine_set_fpscr(engine_, state_.bank().fpdscr);
         state_.fpca = true;
@@ -99,14 +99,14 @@ void Core::defer_fp_state(uint32_t address, bool limit_violated) {
         kBanked & ~bit(ASPEN));
     uint32_t& shared = state_.secure_bank.fpccr;
     shared = merge(shared,
-                   bit_if(state_.secure, S) | bit_if(priority > -1, HFRDY) |
+                   bit_if(state_.secure, SECURE) | bit_if(priority > -1, HFRDY) |
                        ready(BusFault, BFRDY) | ready(SecureFault, SFRDY),
-                   bit(S) | bit(HFRDY) | bit(BFRDY) | bit(SFRDY));
+                   bit(SECURE) | bit(HFRDY) | bit(BFRDY) | bit(SFRDY));
 }
 
 bool Core::preserve_fp_state() {
     const uint32_t shared = state_.secure_bank.fpccr;
-    const bool secure = has_bit(shared, S);
+    const bool secure = has_bit(shared, SECURE);
     Bank& bank = state_.bank(secure);
     const Mode mode{secure, !has_bit(bank.fpccr, USER), !has_bit(shared, HFRDY)};
     const bool all = stacks_all_fp_registers(secure);
@@ -160,7 +160,7 @@ void Core::pend_lazy_fault(Exception fault) {
 
 void Core::push_fp_state(uint32_t address, bool frame_intact, bool limit_violated) {
     const uint32_t shared = state_.secure_bank.fpccr;
-    if (has_bit(state_.bank(has_bit(shared, S)).fpccr, LSPACT)) {
+    if (has_bit(state_.bank(has_bit(shared, SECURE)).fpccr, LSPACT)) {
         secure_fault(sfsr::LSERR);
     } else if (!state_.secure && !has_bit(state_.nsacr, 10)) {
         usage_fault(cfsr::NOCP, true);
@@ -203,7 +203,7 @@ void Core::lazy_multiple(Access direction, uint32_t address) {
     }
     uint32_t& shared = state_.secure_bank.fpccr;
     const bool saving = direction == Access::Write;
-    if (saving && has_bit(state_.bank(has_bit(shared, S)).fpccr, LSPACT)) {
+    if (saving && has_bit(state_.bank(has_bit(shared, SECURE)).fpccr, LSPACT)) {
         secure_fault(sfsr::LSERR);
         retry();
     }

@@ -32,9 +32,9 @@ namespace scr {
 enum : uint8_t { SLEEPONEXIT = 1, SLEEPDEEP = 2, SLEEPDEEPS = 3, SEVONPEND = 4 };
 }
 namespace fpccr {
-enum : uint8_t { LSPACT = 0, USER = 1, S = 2, THREAD = 3, HFRDY = 4, MMRDY = 5, BFRDY = 6, SFRDY = 7,
-                 SPLIMVIOL = 9, UFRDY = 10, TS = 26, CLRONRETS = 27, CLRONRET = 28, LSPENS = 29,
-                 LSPEN = 30, ASPEN = 31 };
+enum : uint8_t { LSPACT = 0, USER = 1, SECURE = 2, THREAD = 3, HFRDY = 4, MMRDY = 5, BFRDY = 6,
+                 SFRDY = 7, SPLIMVIOL = 9, UFRDY = 10, TS = 26, CLRONRETS = 27, CLRONRET = 28,
+                 LSPENS = 29, LSPEN = 30, ASPEN = 31 };
 // The others exist once, in the Secure bank.
 constexpr uint32_t kBanked = bit(LSPACT) | bit(USER) | bit(THREAD) | bit(MMRDY) | bit(SPLIMVIOL) |
                              bit(UFRDY) | bit(ASPEN);
@@ -90,7 +90,7 @@ struct CycleCounter {
 struct State {
     State(unsigned mpu_regions, unsigned sau_regions)
         : non_secure_bank(mpu_regions), secure_bank(mpu_regions), sau(sau_regions) {
-        secure_bank.fpccr |= bit(fpccr::LSPEN) | bit(fpccr::S);
+        secure_bank.fpccr |= bit(fpccr::LSPEN) | bit(fpccr::SECURE);
     }
 
     Bank& bank(bool world) { return world ? secure_bank : non_secure_bank; }

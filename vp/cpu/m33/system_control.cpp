@@ -82,7 +82,7 @@ std::optional<Split> split_register(uint32_t offset, const State& state, bool se
         using namespace fpccr;
         const uint32_t open =
             when(sees_bus_faults, bit(HFRDY) | bit(BFRDY)) |
-            when(secure, bit(S) | bit(SFRDY) | bit(TS) | bit(CLRONRETS) | bit(LSPENS));
+            when(secure, bit(SECURE) | bit(SFRDY) | bit(TS) | bit(CLRONRETS) | bit(LSPENS));
         const bool may_write = secure || has_bit(state.nsacr, 10);
         const uint32_t unlocked = when(secure || !has_bit(owner.fpccr, LSPENS), bit(LSPEN)) |
                                   when(secure || !has_bit(owner.fpccr, CLRONRETS), bit(CLRONRET));
