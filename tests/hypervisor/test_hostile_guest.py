@@ -111,6 +111,19 @@ def test_overflowing_the_gateway_stack_halts_the_guest(any_rig):
     assert refused(any_rig) == []
 
 
+@pytest.mark.parametrize("period", [61, 97, 131])
+def test_a_full_gateway_stack_does_not_break_the_s_vms_nmi(period):
+    rig = Rig("single")
+    watchdog = 0x5008_1000
+    rig.s_vm.call("poke", watchdog, period)
+    rig.s_vm.call("poke", watchdog + 8, 1)
+    rig.guest.start("overflow_gateway")
+    rig.run_until(lambda: rig.status(rig.guest))
+    served = rig.s_vm["nmis"]
+    rig.run(TICK)
+    assert rig.s_vm["nmis"] > served > 0
+
+
 @pytest.mark.parametrize("function", ["move_stack_and_call", "move_vectors"])
 @pytest.mark.parametrize("target", ["secure", "unmapped"])
 def test_a_stack_or_vector_table_out_of_bounds_halts_the_guest(any_rig, function, target):

@@ -140,3 +140,13 @@ int main(void) {
         }
     }
 }
+
+volatile uint32_t nmis;
+
+/* Serves the Secure watchdog, and needs some stack for it. */
+void NMI_Handler(void) {
+    volatile uint32_t scratch[32];
+    scratch[0] = nmis + 1;
+    REGISTER(0x5008100C) = 1;
+    nmis = scratch[0];
+}
