@@ -29,6 +29,8 @@ SERIES: dict[str, tuple[str, str, dict[str, object]]] = {
     "cpu1_non_secure": ("Native, Non-secure", "amp_ns_vm", {"partitions.s_vm.start": False}),
     "cpu1_amp": ("AMP NS-VM", "amp_ns_vm", {}),
 }
+# Its smaller gap, with most of its time in handlers, suggested that hits are what is slow.
+INFORMED = ("cooperative/cpu1",)
 
 
 def run(lab: Lab) -> Outcome:
@@ -72,5 +74,5 @@ def draw(rows: pd.DataFrame, samples: pd.DataFrame) -> Figure:
 
 
 EXPERIMENT = Experiment(
-    "tzm-asymmetry", "CPU1 against CPU0 (Pinto et al., Fig. 11)", __doc__, run, draw
+    "tzm-asymmetry", "CPU1 against CPU0 (Pinto et al., Fig. 11)", __doc__, run, draw, INFORMED
 )

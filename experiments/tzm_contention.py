@@ -18,7 +18,7 @@ from twoworlds.experiments._tzm import LAYOUTS, score, thread_metric
 
 WINDOWS_MS = {"O2": 1000, "O0": 2000}  # one pass is 0.03 % or less of each
 # These depend on how much longer a tick is at -O0, and guided the guests' build settings.
-INFORMED = ("pessimistic/O0/loss", "random/O0/loss")
+INFORMED = ("pessimistic/O0/loss", "random/O0/loss", "common/O0/loss")
 
 
 def run(lab: Lab) -> Outcome:

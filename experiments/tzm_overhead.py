@@ -20,6 +20,8 @@ from twoworlds._plots import beside_published, panels
 from twoworlds.experiments._tzm import LABELS, TESTS, mean_percent, relative_scores, thread_metric
 
 VMS = ("s_vm", "ns_vm", "amp_s_vm", "amp_ns_vm")
+# It suggested that CPU1 ran with its cache on.
+INFORMED = ("mean/amp_s_vm_loss",)
 
 
 def run(lab: Lab) -> Outcome:
@@ -62,5 +64,10 @@ def draw(rows: pd.DataFrame, samples: pd.DataFrame) -> Figure:
 
 
 EXPERIMENT = Experiment(
-    "tzm-overhead", "Thread-Metric under the hypervisor (Pinto et al., Fig. 5)", __doc__, run, draw
+    "tzm-overhead",
+    "Thread-Metric under the hypervisor (Pinto et al., Fig. 5)",
+    __doc__,
+    run,
+    draw,
+    INFORMED,
 )

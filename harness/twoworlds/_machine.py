@@ -84,10 +84,10 @@ class Machine:
         while status["exit_status"] is None and status["time"] < end:
             stride = end if status["idle"] and time else (status["time"] // _SLICE + 1) * _SLICE
             self._platform.run_until(min(stride, end))
-            status = self._platform.status()
             printed = self._collect_output()
             if each_slice:
-                each_slice(printed)
+                each_slice(printed)  # which may send input, and so end an idle spell
+            status = self._platform.status()
             recent = recent[-len(wanted) :] + printed
             if status["locked_up"]:
                 return "lockup"

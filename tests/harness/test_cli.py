@@ -22,6 +22,17 @@ def test_the_console_is_standard_input_and_output(cli, assemble):
     assert cli("run", "--board", "musca-a", assemble(ECHO), stdin="xyz").stdout == "XYZ"
 
 
+def test_input_keeps_waking_a_sleeping_guest(cli, assemble):
+    receive_interrupt = """
+        ldr r0, =0x50102000; movs r1, #0x10; str r1, [r0, #0x38]
+        ldr r3, =0xE000E104; mov r4, #1 << 13; str r4, [r3]; cpsid i"""
+    sleepy = ECHO.replace("1:  ", "1:  str r4, [r3, #0x180]; wfi; ")
+    image = assemble(receive_interrupt + sleepy)
+    for limit in ([], ["--time", "1s"]):
+        result = cli("run", "--board", "musca-a", image, *limit, stdin="a" * 300 + "z")
+        assert result.stdout == "A" * 300 + "Z"
+
+
 def test_unmodelled_addresses_are_reported_once_and_refusals_on_request(cli, assemble):
     body = """
         ldr r0, =0x50108000; ldr r1, [r0]; ldr r1, [r0]
