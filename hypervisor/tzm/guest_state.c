@@ -54,8 +54,7 @@ static void restore_systick(const struct guest_state* state) {
     SYSTICK_NS->csr = state->systick_csr;
 }
 
-void restore_guest(const struct guest* guest) {
-    const struct guest_state* state = &guest->state;
+void restore_guest(const struct guest_state* state) {
     SET_SPECIAL(msplim_ns, 0);
     SET_SPECIAL(psplim_ns, 0);
     SET_SPECIAL(msp_ns, state->msp);

@@ -34,7 +34,7 @@ static void give_turn(struct core* core, struct guest* guest) {
     core->overrun = 0;
     if (guest) {
         open_to(guest->partition);
-        restore_guest(guest);
+        restore_guest(&guest->state);
     }
 #ifdef SLICE_TIMER
     if (core->number == 0) {
@@ -97,7 +97,7 @@ static void repeat_secure_interrupts(struct core* core) {
 }
 
 void halt_guest(uint32_t cause) {
-    static const struct guest blank;
+    static const struct guest_state blank;
     struct core* core = this_core();
     struct guest* guest = core->guest;
     guest->halted_by = cause;

@@ -111,7 +111,7 @@ uint32_t rotate_guests(void);
 
 /* guest_state.c */
 void save_guest(struct guest* guest);
-void restore_guest(const struct guest* guest);
+void restore_guest(const struct guest_state* state);
 
 /* messages.c */
 int32_t guest_hypercall(uint32_t number, uint32_t a, uint32_t b, uint32_t c);
