@@ -9,6 +9,9 @@ Fig. 6. It does the same for the AMP S-VM: 0.19 % and 0.03 %. We take this figur
 reading, since the text agrees with it, and fitted to neither. One set-up is scored against
 both. On a board the cycle counter would decide: seen from the NS-VM, one tick of the S-VM takes
 305 cycles by this figure and 475 by the other.
+
+Our AMP S-VM loses only in the tests that live in handlers, where its fetches meet those of
+CPU1's tick. The paper's loses alike in all seven, which our model does not explain.
 """
 
 import pandas as pd
