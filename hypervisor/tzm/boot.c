@@ -6,7 +6,6 @@ extern char bss_start[], bss_end[];
 
 const struct partition partitions[PARTITION_COUNT] = PARTITIONS;
 static struct core cores[CORE_COUNT];
-handler s_vm_nmi;
 
 static const handler* s_vm_vectors(unsigned core) {
     for (unsigned id = 0; id < PARTITION_COUNT; id++) {
@@ -35,10 +34,6 @@ static void build_vector_tables(struct core* core, const handler* s_vm) {
     core->s_vm_svc = core->active[SVCALL];
     core->active[SVCALL] = svc_entry;
     /* It cannot be masked, so it cannot wait for a world switch. */
-    if (s_vm) {
-        s_vm_nmi = s_vm[NMI];
-        core->active[NMI] = nmi_entry;
-    }
     core->passive[NMI] = core->active[NMI];
     SCB->vtor = (uint32_t)core->active;
 }

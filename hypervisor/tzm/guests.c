@@ -5,6 +5,7 @@
 #define RETURN_TO_GUEST 0xFFFFFFB9    /* from a Secure handler to Non-secure Thread mode, on MSP */
 #define STACK_SEAL 0xFEF5EDA5FEF5EDA5 /* neither a return address nor an integrity signature */
 #define PENDING_FAULTS (BIT(12) | BIT(13) | BIT(14) | BIT(20) | BIT(21))
+#define ACTIVE_FAULTS_AND_SVC (BIT(0) | BIT(1) | BIT(3) | BIT(4) | BIT(7))
 #define FPU_ACCESS (BIT(10) | BIT(11))
 #define SHCSR_PENDSV_ACTIVE BIT(10)
 #define SHCSR_SYSTICK_ACTIVE BIT(11)
@@ -111,6 +112,9 @@ void halt_guest(uint32_t cause) {
     restore_guest(&blank);
     /* These faults were the guest's; the S-VM must not see them. */
     SCB->shcsr &= ~PENDING_FAULTS;
+    if (cause == HARD_FAULT) { /* which an NMI can cause in the middle of a switch */
+        SCB->shcsr &= ~ACTIVE_FAULTS_AND_SVC;
+    }
     SCB->cfsr = ~0U;
     SCB->hfsr = ~0U;
     SAU->sfsr = ~0U;

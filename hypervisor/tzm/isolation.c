@@ -51,6 +51,7 @@ void protect_core(void) {
     SAU->ctrl = SAU_ENABLE;
     SCB->aircr = AIRCR_KEY | AIRCR_PRIS | AIRCR_SYSRESETREQS;
     SCB->scr = SCR_SLEEPDEEPS;
+    SCB->ccr |= CCR_STKOFHFNMIGN;
     SET_SPECIAL(primask_ns, 1);
 }
 

@@ -1,4 +1,4 @@
-/* The offsets and sizes that the world switch shares with C. */
+/* Offsets in struct core, for the world switch. */
 #pragma once
 
 #define VECTOR_COUNT 112
@@ -8,5 +8,3 @@
 #define CORE_NUMBER 504
 #define CORE_PASSIVE 512
 #define CORE_BYTES 1024
-
-#define NMI_STACK_BYTES 256

@@ -60,7 +60,6 @@
     ldr r0, =VTOR
     ldr r1, [r0]
     sub r1, #CORE_PASSIVE
-    str r1, [r0]
     set_slice_timer 0
     ldr r0, [r1, #CORE_GUEST]
     store_context primask_ns
@@ -69,6 +68,8 @@
     add r0, r1, #CORE_S_VM
     load_context
     msr control, r2
+    ldr r0, =VTOR /* only now: until here, an NMI could overflow the guest's stack */
+    str r1, [r0]
     mrs r0, ipsr
     .endm
 
@@ -136,27 +137,6 @@ maybe_nested:
     moveq r0, #1 << 26 /* SysTick */
     movne r0, #1 << 28 /* PendSV */
 1:  str r0, [r1]
-    bx lr
-
-/* In both tables. On a guest's Secure stack, which the guest may have filled, the S-VM's handler
- * gets the reserve below the limit. Only guests have their limits in the hypervisor's data. */
-function nmi_entry
-    ldr r0, =s_vm_nmi
-    ldr r0, [r0]
-    mrs r1, msplim
-    ldr r2, =bss_start
-    ldr r3, =bss_end
-    cmp r1, r2
-    it hs
-    cmphs r3, r1
-    it ls
-    bxls r0
-    sub r2, r1, #NMI_STACK_BYTES
-    msr msplim, r2
-    push {r1, lr}
-    blx r0
-    pop {r1, lr}
-    msr msplim, r1
     bx lr
 
 /* Every fault of the passive table. The S-VM goes on after its SVC. */

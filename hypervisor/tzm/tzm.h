@@ -67,7 +67,7 @@ struct guest {
     const struct partition* partition;
     volatile uint32_t halted_by;
     struct guest_state state;
-    uint64_t nmi_reserve[NMI_STACK_BYTES / 8]; /* below the limit, out of the guest's reach */
+    uint64_t nmi_reserve[32]; /* below the limit, which only NMI and HardFault ignore */
     uint64_t gateway_stack[64];
 };
 
@@ -120,7 +120,6 @@ void doorbell_handler(void);
 
 /* switch.S */
 void svc_entry(void);
-void nmi_entry(void);
 void passive_entry(void);
 void guest_fault_entry(void);
 void slice_handler(void);

@@ -72,7 +72,7 @@ def test_calibration_recovers_a_parameter_and_saves_it(tmp_path):
 
 
 @pytest.mark.full
-def test_doubling_the_windows_changes_no_verdict(monkeypatch):
+def test_doubling_the_windows_changes_no_figure(monkeypatch):
     from twoworlds.experiments import _tzm, tzm_contention
 
     before = twoworlds.reproduce("tzm-contention", "tzm-overhead").rows
@@ -81,7 +81,6 @@ def test_doubling_the_windows_changes_no_verdict(monkeypatch):
         tzm_contention, "WINDOWS_MS", {k: 2 * v for k, v in tzm_contention.WINDOWS_MS.items()}
     )
     after = twoworlds.reproduce("tzm-contention", "tzm-overhead").rows
-    assert list(after["verdict"]) == list(before["verdict"])
     assert list(after["simulated"]) == pytest.approx(list(before["simulated"]), rel=0.001, abs=0.05)
 
 

@@ -1,5 +1,7 @@
 """Whatever a Non-secure guest does, the S-VM keeps its memory, its devices and its time."""
 
+import functools
+
 import pytest
 from hypervisor_rig import (
     AIRCR,
@@ -111,17 +113,20 @@ def test_overflowing_the_gateway_stack_halts_the_guest(any_rig):
     assert refused(any_rig) == []
 
 
-@pytest.mark.parametrize("period", [61, 97, 131])
-def test_a_full_gateway_stack_does_not_break_the_s_vms_nmi(period):
-    rig = Rig("single")
+@pytest.mark.parametrize("faults_enabled", [False, True])
+def test_a_full_gateway_stack_does_not_break_the_s_vms_nmi(faults_enabled):
     watchdog = 0x5008_1000
-    rig.s_vm.call("poke", watchdog, period)
-    rig.s_vm.call("poke", watchdog + 8, 1)
-    rig.guest.start("overflow_gateway")
-    rig.run_until(lambda: rig.status(rig.guest))
-    served = rig.s_vm["nmis"]
-    rig.run(TICK)
-    assert rig.s_vm["nmis"] > served > 0
+    for period in range(80, 900, 13):
+        rig = Rig("single")
+        rig.s_vm.call("poke", SHCSR, 0xF << 16 if faults_enabled else 0)
+        rig.s_vm.call("poke", watchdog, period)
+        rig.s_vm.call("poke", watchdog + 8, 1)
+        rig.guest.start("overflow_gateway")
+        rig.run_until(functools.partial(rig.status, rig.guest))
+        served = rig.s_vm["nmis"]
+        with rig.every_tick_kept(2 * SWITCH_LATENCY):
+            pass
+        assert rig.s_vm["nmis"] > served > 0
 
 
 @pytest.mark.parametrize("function", ["move_stack_and_call", "move_vectors"])
