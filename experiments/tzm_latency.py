@@ -5,8 +5,8 @@ since an idle S-VM needs a world switch first. The last four distributions are t
 each layout of Table II, with CPU1's cache off.
 
 An observed maximum is no bound, and on one core the NS-VM has none. The AMP S-VM's worst case
-comes when CPU1's tick handler holds the code port: our handler then waits for it twice before
-it can read the timer, for a fetch and for a literal.
+comes when CPU1's tick handler holds the code port: our handler then waits for it
+before it can read the timer.
 """
 
 import pandas as pd

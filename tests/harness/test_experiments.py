@@ -8,9 +8,12 @@ import pandas as pd
 import pytest
 
 import twoworlds
-from twoworlds import load_board
+from twoworlds import Machine, load_board
 from twoworlds._calibrate import descend
 from twoworlds._experiment import published
+from twoworlds._lab import Lab
+from twoworlds.experiments._tzm import LAYOUTS, TESTS, thread_metric
+from twoworlds.experiments.tzm_contention import WINDOWS_MS
 
 NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks").glob("*.ipynb"))
 
@@ -71,17 +74,23 @@ def test_calibration_recovers_a_parameter_and_saves_it(tmp_path):
     assert load_board(tmp_path / "refitted.toml").parameters() == load_board().parameters()
 
 
-@pytest.mark.full
-def test_doubling_the_windows_changes_no_figure(monkeypatch):
-    from twoworlds.experiments import _tzm, tzm_contention
+WINDOWS = [(vm, test, {}, None) for vm in ("native", "ns_vm", "amp_ns_vm") for test in TESTS] + [
+    ("amp_s_vm", "basic", {**layout, "optimize": level}, window)
+    for layout in LAYOUTS.values()
+    for level, window in WINDOWS_MS.items()
+]
 
-    before = twoworlds.reproduce("tzm-contention", "tzm-overhead").rows
-    monkeypatch.setattr(_tzm, "WINDOW_MS", 2 * _tzm.WINDOW_MS)
-    monkeypatch.setattr(
-        tzm_contention, "WINDOWS_MS", {k: 2 * v for k, v in tzm_contention.WINDOWS_MS.items()}
-    )
-    after = twoworlds.reproduce("tzm-contention", "tzm-overhead").rows
-    assert list(after["simulated"]) == pytest.approx(list(before["simulated"]), rel=0.001, abs=0.05)
+
+@pytest.mark.full
+@pytest.mark.parametrize(("configuration", "test", "settings", "window"), WINDOWS)
+def test_doubling_a_window_changes_no_score(configuration, test, settings, window):
+    """With one image, since a longer window's constant can move the code."""
+    lab = Lab(None, load_board(), quick=False)
+    machine = Machine.from_system(thread_metric(lab, configuration, test, settings, window).system)
+    for _ in range(2):
+        machine.run("5s", until="\n")
+    first, second = (int(line.split()[1]) for line in machine.console.splitlines())
+    assert (first + second) / 2 == pytest.approx(first, rel=0.001)
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)

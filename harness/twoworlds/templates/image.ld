@@ -9,6 +9,10 @@ ENTRY(reset)
 SECTIONS {
     .text : {
         KEEP(*(.vectors))
+        /* Only the idle code differs between a program's builds for the two worlds. The rest keeps
+           its place in the cache lines, or their speeds could not be compared. */
+        *(.text.*Idle*)
+        . = ALIGN(16);
         *(.text .text.*)
         *(.rodata .rodata.*)
     } > CODE

@@ -25,7 +25,7 @@ void freertos_assertion_failed(void);
 #define configTICK_TYPE_WIDTH_IN_BITS TICK_TYPE_WIDTH_32_BITS
 #define configUSE_PREEMPTION 1
 #define configUSE_TIME_SLICING 1
-#define configUSE_IDLE_HOOK 1 /* in both worlds, so that their code lies alike in the cache */
+#define configUSE_IDLE_HOOK GUEST_IS_SECURE /* only an S-VM has someone to yield to */
 #define configUSE_TICK_HOOK 0
 #define configUSE_MUTEXES 1
 #define configUSE_COUNTING_SEMAPHORES 1
@@ -36,6 +36,5 @@ void freertos_assertion_failed(void);
 
 #define INCLUDE_vTaskDelay 1
 #define INCLUDE_xTaskDelayUntil 1
-#define INCLUDE_vTaskDelete 1
 #define INCLUDE_vTaskSuspend 1
 #define INCLUDE_xTaskResumeFromISR 1

@@ -99,8 +99,7 @@ static uint32_t total(void) {
 }
 
 /* Counters that are in use advance together, except that each tick may cost a thread its turn. */
-static bool balanced(void) {
-    const uint32_t slack = 1 + xTaskGetTickCount();
+static bool balanced(uint32_t slack) {
     for (unsigned n = 1; n < TM_THREADS; n++) {
         if (tm_counters[n] != 0 && tm_counters[n] - tm_counters[0] + slack > 2 * slack) {
             return false;
@@ -109,13 +108,15 @@ static bool balanced(void) {
     return true;
 }
 
+/* Between windows it uses no kernel code that it has not used before the first. That could bring
+ * a line of the tick handler into the cache, and make the later windows differ. */
 static void reporter(void) {
-    for (;;) {
+    for (uint32_t periods = 1;; periods++) {
         vTaskDelay(pdMS_TO_TICKS(WARM_UP_MS));
         const uint32_t before = total();
         vTaskDelay(pdMS_TO_TICKS(WINDOW_MS));
         const uint32_t score = total() - before;
-        if (!balanced()) {
+        if (!balanced(periods * pdMS_TO_TICKS(WARM_UP_MS + WINDOW_MS))) {
             print("error: the counters have drifted apart\n");
         }
         report("score", score);
