@@ -26,12 +26,7 @@ class Calibration:
     def save(self, path: str | Path) -> None:
         """Writes the board file with the new values, keeping its comments."""
         document = tomlkit.parse(self.board._document.text)
-        for name, value in self.board._document.settings.items():
-            *tables, key = name.split(".")
-            table = document
-            for step in tables:
-                table = table.setdefault(step, {})
-            table[key] = value
+        self.board._document.apply_settings(document)
         write_whole(Path(path), tomlkit.dumps(document).encode())
 
 

@@ -5,7 +5,6 @@ class _Status(TypedDict):
     exit_status: int | None
     locked_up: bool
     idle: bool
-    dropped_events: int
 
 class Platform:
     def __init__(self, parameters: dict[str, int | str], timed: bool, /) -> None: ...

@@ -106,11 +106,8 @@ class Document:
                 )
         return InputError(f"{self.path}:{self._line_of(place)}: {place}: {cause}")
 
-    def _values(self) -> dict[str, Any]:
-        try:
-            values = tomllib.loads(self.text)
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise InputError(f"{self.path}: not valid TOML: {error}") from None
+    def apply_settings(self, values: dict[str, Any]) -> None:
+        """To this file's parsed tables, in place."""
         for path, value in self.settings.items():
             *tables, key = path.split(".")
             table = values
@@ -122,6 +119,13 @@ class Document:
                 table.pop(key, None)
             else:
                 table[key] = copy.deepcopy(value)
+
+    def _values(self) -> dict[str, Any]:
+        try:
+            values = tomllib.loads(self.text)
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            raise InputError(f"{self.path}: not valid TOML: {error}") from None
+        self.apply_settings(values)
         return values
 
     def _line_of(self, place: str) -> int:

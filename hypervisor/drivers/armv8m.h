@@ -46,7 +46,6 @@ struct sau {
 #define MPU_NS ((struct mpu*)0xE002ED90)
 
 #define AIRCR_KEY 0x05FA0000U
-#define AIRCR_SYSRESETREQ BIT(2)
 #define AIRCR_SYSRESETREQS BIT(3)
 #define AIRCR_PRIS BIT(14)
 #define CCR_STKOFHFNMIGN BIT(10)

@@ -31,8 +31,6 @@ class EventLog {
     void add(Event event) {
         if (events_.size() < kCapacity || event.kind == "lockup") {
             events_.push_back(std::move(event));
-        } else {
-            ++dropped_;
         }
     }
 
@@ -43,12 +41,10 @@ class EventLog {
     }
 
     const std::vector<Event>& events() const { return events_; }
-    uint64_t dropped() const { return dropped_; }
 
   private:
     std::vector<Event> events_;
     std::set<uint32_t> reported_;
-    uint64_t dropped_ = 0;
 };
 
 } // namespace twoworlds

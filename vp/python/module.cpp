@@ -33,8 +33,7 @@ void run_until(Board& board, Host& host, Tick time) {
 
 py::dict status(Board& board, Host& host) {
     return py::dict("time"_a = kernel_time(), "exit_status"_a = host.exit_status,
-                    "locked_up"_a = host.locked_up, "idle"_a = board.lockstep.idle(),
-                    "dropped_events"_a = host.log.dropped());
+                    "locked_up"_a = host.locked_up, "idle"_a = board.lockstep.idle());
 }
 
 std::optional<py::bytes> read(Board& board, Host& /*host*/, uint32_t address, size_t length) {

@@ -69,8 +69,7 @@ bool Core::check_fpu(Mode mode) {
 // Before each floating-point instruction. False if an exception must be taken first.
 bool Core::prepare_fpu() {
     uint32_t& shared = state_.secure_bank.fpccr;
-    if (!check_fpu(mode_) ||
-        (has_bit(state_.bank(has_bit(shared, SECURE)).fpccr, LSPACT) && !preserve_fp_state())) {
+    if (!check_fpu(mode_) || (state_.fp_state_deferred() && !preserve_fp_state())) {
         return false;
     }
     shared = merge(shared, bit_if(state_.secure, SECURE), bit(SECURE));
@@ -160,7 +159,7 @@ void Core::pend_lazy_fault(Exception fault) {
 
 void Core::push_fp_state(uint32_t address, bool frame_intact, bool limit_violated) {
     const uint32_t shared = state_.secure_bank.fpccr;
-    if (has_bit(state_.bank(has_bit(shared, SECURE)).fpccr, LSPACT)) {
+    if (state_.fp_state_deferred()) {
         secure_fault(sfsr::LSERR);
     } else if (!state_.secure && !has_bit(state_.nsacr, 10)) {
         usage_fault(cfsr::NOCP, true);
@@ -203,7 +202,7 @@ void Core::lazy_multiple(Access direction, uint32_t address) {
     }
     uint32_t& shared = state_.secure_bank.fpccr;
     const bool saving = direction == Access::Write;
-    if (saving && has_bit(state_.bank(has_bit(shared, SECURE)).fpccr, LSPACT)) {
+    if (saving && state_.fp_state_deferred()) {
         secure_fault(sfsr::LSERR);
         retry();
     }

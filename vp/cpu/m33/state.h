@@ -131,6 +131,11 @@ struct State {
                                           (nvic.active[nmi] && nvic.targets_secure(nmi) == world)));
     }
 
+    // Whether the FPU's registers have room on a stack, and are yet to be saved there.
+    bool fp_state_deferred() const {
+        return has_bit(bank(has_bit(secure_bank.fpccr, fpccr::SECURE)).fpccr, fpccr::LSPACT);
+    }
+
     uint32_t stack_limit(bool world, unsigned which) const {
         const bool ignored = has_bit(bank(world).ccr, ccr::STKOFHFNMIGN) && urgent(world);
         return ignored ? 0 : bank(world).sp_limit[which];
