@@ -10,6 +10,9 @@ reading, since the text agrees with it, and fitted to neither. One set-up is sco
 both. On a board the cycle counter would decide: seen from the NS-VM, one tick of the S-VM takes
 305 cycles by this figure and 475 by the other.
 
+The NS-VM's kernel has no idle hook, and GCC compiles it slightly differently from the native one.
+That moves single tests by up to 1.2 points either way, so trust the mean, and tzm-systick's slope.
+
 Our AMP S-VM loses only in the tests that live in handlers, where its fetches meet those of
 CPU1's tick. The paper's loses alike in all seven, which our model does not explain.
 """

@@ -3,7 +3,7 @@ is their geometric mean. On one core every S-VM tick costs the NS-VM two world s
 tick handler and a pass of the idle task.
 
 At 1 ms this is the experiment of Fig. 5, but the paper's losses here are 1.6 times those there.
-Ours agree with Fig. 5, so they fall short of this figure by that factor at every rate.
+Ours are a little below Fig. 5's, so they fall short of this figure at every rate.
 """
 
 import pandas as pd

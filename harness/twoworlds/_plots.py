@@ -49,6 +49,7 @@ def beside_published(
         (-0.21, "published", PUBLISHED, "paper"),
         (0.21, "simulated", SIMULATED, "twoworlds"),
     ):
+        values = rows[column].round(9) + 0.0  # a rounding error is not a negative bar
         whiskers = (
             rows["tolerance"].fillna(0)
             if column == "published" and rows["tolerance"].notna().any()
@@ -56,14 +57,14 @@ def beside_published(
         )
         bars = axes.bar(
             x + offset,
-            rows[column],
+            values,
             0.4,
             color=colour,
             label=label,
             yerr=whiskers,
             error_kw={"linewidth": 0.8},
         )
-        texts = ["" if pd.isna(value) else number.format(value) for value in rows[column]]
+        texts = ["" if pd.isna(value) else number.format(value) for value in values]
         axes.bar_label(bars, texts, fontsize=7, padding=1)
     axes.set_xticks(x, labels)
     axes.set(title=title, ylabel=unit)

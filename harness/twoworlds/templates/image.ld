@@ -9,8 +9,8 @@ ENTRY(reset)
 SECTIONS {
     .text : {
         KEEP(*(.vectors))
-        /* Only the idle code differs between a program's builds for the two worlds. The rest keeps
-           its place in the cache lines, or their speeds could not be compared. */
+        /* The idle code differs between a program's builds for the two worlds. Its size must not
+           move the rest within the cache lines. */
         *(.text.*Idle*)
         . = ALIGN(16);
         *(.text .text.*)
