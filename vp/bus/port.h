@@ -4,6 +4,7 @@
 
 #include <array>
 #include <string>
+#include <utility>
 
 #include "base/clock.h"
 
@@ -45,8 +46,12 @@ struct Slave {
     Port* port = nullptr;
     const Clock* clock = nullptr;
     unsigned word_cycles = 1;
-    unsigned seek_cycles = 0; // more, unless the word follows the last one read (flash)
+    unsigned seek_cycles = 0;    // more, unless the word follows the last (flash) or its row is open
+    unsigned latency_cycles = 0; // more, after the port is free for the next transfer
+    unsigned words_at_once = 1;  // the width of the data path
+    unsigned row_bytes = 0;      // of DRAM, whose banks take rows in turn and keep one open each
 
+    std::array<uint32_t, 8> open_rows{};
     uint32_t next_word = ~0U;
     unsigned last_master = 0;
 };
@@ -104,18 +109,28 @@ class Path {
             port_->owner = master_;
         }
         result.resumed = result.granted;
-        result.served = result.granted + Tick{words} * slave_->word_cycles * period;
-        if (slave_->seek_cycles != 0) {
+        const unsigned beats = words == 1 ? 1 : (words - 1) / slave_->words_at_once + 1;
+        result.served = result.granted + Tick{beats} * slave_->word_cycles * period;
+        if (slave_->row_bytes != 0) {
+            open_row(result, address / slave_->row_bytes, period);
+        } else if (slave_->seek_cycles != 0) {
             seek(result, address / 4, words, period);
         }
         result.done = bridged_ ? cross_bridge(result.served) : result.served;
         port_->free_at = port_->held_across_bridge ? result.done : result.served;
+        result.done += slave_->latency_cycles * period;
         return result;
     }
 
     Stalls stalls;
 
   private:
+    void open_row(Transfer& transfer, uint32_t row, Tick period) {
+        if (std::exchange(slave_->open_rows[row % slave_->open_rows.size()], row) != row) {
+            transfer.served += slave_->seek_cycles * period;
+        }
+    }
+
     void seek(Transfer& transfer, uint32_t word, unsigned words, Tick period) {
         if (word != slave_->next_word) {
             transfer.served += slave_->seek_cycles * period;

@@ -46,6 +46,7 @@ void Peripheral::reset() {
 
 std::map<std::string, uint32_t> Peripheral::registers() {
     catch_up();
+    requester_ = {};
     std::map<std::string, uint32_t> values;
     for (const auto& entry : registers_) {
         values[entry.second->name] = entry.second->peek();
@@ -80,16 +81,19 @@ void Peripheral::identify(uint32_t part, uint32_t revision, uint32_t designer,
     }
 }
 
-bool Peripheral::refuses(const tlm::tlm_generic_payload& payload) const {
-    return secure_only_ != nullptr && !sideband_of(payload).secure &&
-           payload.get_address() < kIdentityBase;
+Peripheral::Denial Peripheral::judge(const tlm::tlm_generic_payload& payload) {
+    requester_ = sideband_of(payload);
+    if (secure_only_ != nullptr && !requester_.secure && payload.get_address() < kIdentityBase) {
+        return {{secure_only_}};
+    }
+    catch_up();
+    return deny(payload.get_address() & ~3U, payload.is_write());
 }
 
 void Peripheral::write_register(Register& reg, uint32_t data) {
     if ((lanes_ & reg.writable) == 0) {
         return;
     }
-    catch_up();
     if (reg.write) {
         reg.write(merge(reg.peek(), data, lanes_) & reg.writable);
     } else {
@@ -117,8 +121,11 @@ void Peripheral::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time
         transport_dbg(payload);
     }
     const auto entry = registers_.find(offset & ~3U);
-    if (refuses(payload)) {
-        payload.get_extension<Sideband>()->refusal = {secure_only_};
+    if (const Denial denial = judge(payload)) {
+        if (auto* sideband = payload.get_extension<Sideband>()) {
+            sideband->refusal = denial.refusal;
+        }
+        payload.set_response_status(denial.response);
     } else if (entry == registers_.end()) {
         if (identity_.count(offset & ~3U) == 0) {
             mark_unmodelled(payload, basename());
@@ -137,10 +144,9 @@ void Peripheral::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time
 }
 
 unsigned Peripheral::transport_dbg(tlm::tlm_generic_payload& payload) {
-    if (!payload.is_read() || refuses(payload)) {
+    if (!payload.is_read() || judge(payload)) {
         return 0;
     }
-    catch_up();
     const auto offset = static_cast<uint32_t>(payload.get_address());
     uint32_t value = 0;
     if (const auto entry = registers_.find(offset & ~3U); entry != registers_.end()) {

@@ -46,6 +46,16 @@ class Peripheral : public sc_core::sc_module {
     tlm_utils::passthrough_target_socket<Peripheral> socket{"socket"};
 
   protected:
+    // A refused read gives zero and a refused write is dropped, with or without a bus error.
+    struct Denial {
+        Refusal refusal;
+        tlm::tlm_response_status response = tlm::TLM_OK_RESPONSE;
+
+        explicit operator bool() const { return refusal || response != tlm::TLM_OK_RESPONSE; }
+    };
+
+    // Asked before each transfer, with the offset of its word.
+    virtual Denial deny(uint32_t /*offset*/, bool /*write*/) const { return {}; }
     // Brings lazily kept state, such as a count, up to the kernel's time.
     virtual void catch_up() {}
     // Drives the outputs from the state, and asks for the next call with update_at().
@@ -60,6 +70,8 @@ class Peripheral : public sc_core::sc_module {
     // For a handler: the bits of its register that the transfer covers. A narrow write brings the
     // others as they read.
     uint32_t lanes() const { return lanes_; }
+    // For a handler: who is asking. registers() asks as the first master, in the Secure world.
+    const Sideband& requester() const { return requester_; }
     // From a write handler: what was asked for has no model.
     void report_unmodelled() { unmodelled_ = true; }
     // Non-secure transfers then see only the identification registers.
@@ -69,11 +81,12 @@ class Peripheral : public sc_core::sc_module {
     void b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
     unsigned transport_dbg(tlm::tlm_generic_payload& payload);
     void write_register(Register& reg, uint32_t data);
-    bool refuses(const tlm::tlm_generic_payload& payload) const;
+    Denial judge(const tlm::tlm_generic_payload& payload);
 
     std::map<uint32_t, Register*> registers_;
     std::map<uint32_t, uint32_t> identity_;
     const char* secure_only_ = nullptr;
+    Sideband requester_;
     uint32_t lanes_ = 0;
     bool unmodelled_ = false;
     sc_core::sc_event changed_;
