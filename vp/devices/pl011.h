@@ -4,20 +4,20 @@
 
 #include "devices/peripheral.h"
 #include "devices/stopwatch.h"
+#include "devices/uart.h"
 
 namespace twoworlds {
 
 // Arm's PL011 UART. Characters take their time on the line, but are shown as soon as they are
 // written. Until a baud rate is set they take none, so the simplest programs need no set-up.
-// Input waits until the receiver is enabled and has room, as with flow control.
-class Pl011 : public Peripheral {
+class Pl011 : public Peripheral, public Uart {
   public:
     enum Line : uint8_t { RX, TX, RX_TIMEOUT, MODEM, ERROR, COMBINED, LINES };
 
     Pl011(const sc_core::sc_module_name& name, Clock& clock, unsigned fifo_depth,
           std::string& output);
 
-    void send(const std::string& input);
+    void send(const std::string& input) override;
 
     sc_core::sc_vector<sc_core::sc_out<bool>> irq{"irq", LINES};
 
