@@ -179,11 +179,12 @@ TEST_F(QspiBench, SurvivesRandomTraffic) { check_random_traffic(); }
 
 TEST(SerialFlashBench, ErasesALastSectorThatIsCutShort) {
     SerialFlash flash(0x1100);
-    std::fill(flash.bytes.begin(), flash.bytes.end(), 0);
+    uint8_t* bytes = flash.cells.span(0, 0x1100);
+    std::fill_n(bytes, 0x1100, 0);
     std::vector<uint8_t> none;
     flash.execute(0x06, 0, none, none);
     flash.execute(0x20, 0x1000, none, none);
-    EXPECT_EQ(std::count(flash.bytes.begin(), flash.bytes.end(), 0xFF), 0x100);
+    EXPECT_EQ(std::count(bytes, bytes + 0x1100, 0xFF), 0x100);
 }
 
 } // namespace twoworlds::musca_a

@@ -8,7 +8,6 @@ namespace twoworlds {
 
 namespace {
 
-constexpr uint32_t kPage = 256;
 constexpr size_t kKiB = 1024;
 
 } // namespace
@@ -33,7 +32,7 @@ bool SerialFlash::execute(uint8_t opcode, uint32_t address, const std::vector<ui
         answer(0x80);
         break;
     case 0x9F: { // maker, type, log2 of the size
-        const std::array<int, 3> identity{0x20, 0xBA, __builtin_ctzll(bytes.size())};
+        const std::array<int, 3> identity{0x20, 0xBA, __builtin_ctzll(cells.size())};
         std::copy_n(identity.begin(), std::min(read.size(), identity.size()), read.begin());
         break;
     }
@@ -54,7 +53,7 @@ bool SerialFlash::execute(uint8_t opcode, uint32_t address, const std::vector<ui
     case 0x6B:
     case 0xEB:
         for (uint8_t& byte : read) {
-            byte = bytes[address++ % bytes.size()];
+            byte = cells.read(address++);
         }
         break;
     case 0x02:
@@ -71,7 +70,7 @@ bool SerialFlash::execute(uint8_t opcode, uint32_t address, const std::vector<ui
         erase(address, 64 * kKiB);
         break;
     case 0xC7:
-        erase(0, bytes.size());
+        erase(0, cells.size());
         break;
     default:
         return false;
@@ -79,20 +78,15 @@ bool SerialFlash::execute(uint8_t opcode, uint32_t address, const std::vector<ui
     return true;
 }
 
-// Programming only clears bits, and wraps within its page.
 void SerialFlash::program(uint32_t address, const std::vector<uint8_t>& data) {
     if (std::exchange(write_enabled_, false)) {
-        const size_t page = address % bytes.size() / kPage * kPage;
-        for (const uint8_t byte : data) {
-            bytes[(page + address++ % kPage) % bytes.size()] &= byte;
-        }
+        cells.program(address, data);
     }
 }
 
 void SerialFlash::erase(uint32_t address, size_t size) {
     if (std::exchange(write_enabled_, false)) {
-        const size_t start = address % bytes.size() / size * size;
-        std::fill_n(&bytes[start], std::min(size, bytes.size() - start), 0xFF);
+        cells.erase(address, size);
     }
 }
 

@@ -1,20 +1,19 @@
 #pragma once
 
-#include <cstdint>
-#include <vector>
+#include "memory/flash_array.h"
 
 namespace twoworlds {
 
 // A Micron MT25QL NOR flash, seen through its commands. Programs and erases complete at once.
 class SerialFlash {
   public:
-    explicit SerialFlash(size_t size) : bytes(size, 0xFF) {}
+    explicit SerialFlash(size_t size) : cells(size) {}
 
     // One command, from select to deselect. False if it is not one that is modelled.
     bool execute(uint8_t opcode, uint32_t address, const std::vector<uint8_t>& written,
                  std::vector<uint8_t>& read);
 
-    std::vector<uint8_t> bytes;
+    FlashArray cells;
 
   private:
     void program(uint32_t address, const std::vector<uint8_t>& data);

@@ -73,7 +73,7 @@ void Qspi::run_command(uint32_t control) {
 }
 
 uint32_t Qspi::flash_offset(uint64_t address) const {
-    return (address % window_ + (has_bit(cfg_, 16) ? remap_.value : 0)) % flash_.bytes.size();
+    return (address % window_ + (has_bit(cfg_, 16) ? remap_.value : 0)) % flash_.cells.size();
 }
 
 void Qspi::direct_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& /*delay*/) {
@@ -85,12 +85,12 @@ unsigned Qspi::direct_transport_dbg(tlm::tlm_generic_payload& payload) {
     const uint64_t address = payload.get_address();
     uint8_t* data = payload.get_data_ptr();
     if (sideband_of(payload).backdoor == Backdoor::Loader) {
-        if (address >= flash_.bytes.size()) {
+        if (address >= flash_.cells.size()) {
             return 0;
         }
         const auto length =
-            std::min<size_t>(payload.get_data_length(), flash_.bytes.size() - address);
-        uint8_t* stored = &flash_.bytes[address];
+            std::min<size_t>(payload.get_data_length(), flash_.cells.size() - address);
+        uint8_t* stored = flash_.cells.span(address, length);
         std::memcpy(payload.is_read() ? data : stored, payload.is_read() ? stored : data, length);
         return length;
     }
@@ -98,7 +98,7 @@ unsigned Qspi::direct_transport_dbg(tlm::tlm_generic_payload& payload) {
         return 0;
     }
     for (unsigned i = 0; i < payload.get_data_length(); ++i) {
-        data[i] = flash_.bytes[flash_offset(address + i)];
+        data[i] = flash_.cells.read(flash_offset(address + i));
     }
     return payload.get_data_length();
 }
@@ -108,8 +108,8 @@ bool Qspi::get_direct_mem_ptr(tlm::tlm_generic_payload& payload, tlm::tlm_dmi& d
     const uint32_t offset = flash_offset(address);
     const uint64_t before = std::min<uint64_t>(address % window_, offset);
     const uint64_t after =
-        std::min<uint64_t>(window_ - address % window_, flash_.bytes.size() - offset);
-    dmi.set_dmi_ptr(&flash_.bytes[offset - before]);
+        std::min<uint64_t>(window_ - address % window_, flash_.cells.size() - offset);
+    dmi.set_dmi_ptr(flash_.cells.span(offset - before, before + after));
     dmi.set_start_address(address - before);
     dmi.set_end_address(address + after - 1);
     dmi.allow_read();

@@ -24,8 +24,8 @@ struct Secrets {
 class Efuse : public Peripheral {
   public:
     Efuse(const sc_core::sc_module_name& name, const Secrets& secrets)
-        : Peripheral(name), status_(this, "STATUS", 0x10, bit_if(secrets.rsa_required, 10),
-                                    kReadOnly) {}
+        : Peripheral(name),
+          status_(this, "STATUS", 0x10, bit_if(secrets.rsa_required, 10), kReadOnly) {}
 
   private:
     Register status_;
