@@ -29,7 +29,7 @@ class CadenceWatchdog : public Peripheral {
     const Clock& clock_;
     Prescaler prescaler_;
     uint32_t count_ = 0;
-    Tick pulse_end_ = 0;
+    uint64_t pulse_end_ = 0; // a cycle of the clock
     bool bitten_ = false;
 };
 

@@ -34,6 +34,7 @@ class TripleTimer : public Peripheral {
         bool counts_intervals() const { return has_bit(control_, 1); }
         bool counts_down() const { return has_bit(control_, 2); }
         uint32_t top() const { return counts_intervals() ? interval_.value : 0xFFFF; }
+        bool overshot() const { return !counts_down() && count_ > top(); }
         uint32_t divisor() const;
         uint64_t ticks_to_wrap() const;
         uint64_t ticks_to_value(uint32_t value) const;
