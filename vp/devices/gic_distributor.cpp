@@ -57,7 +57,7 @@ void GicDistributor::declare_flags(unsigned n) {
         return reg;
     };
     const auto add_pair = [&](const char* set, const char* clear, uint32_t base,
-                              uint32_t Word::*flags,
+                              uint32_t Word::* flags,
                               const std::function<uint32_t(const Word&)>& read) {
         const uint32_t writable = n == 0 ? ~GicState::kSgis : ~0U;
         add(set, base, writable, read).write = [this, n, flags](uint32_t bits) {
