@@ -18,7 +18,8 @@ class AddressMap : public a9::AddressView {
     static constexpr uint32_t kOcmSize = 0x4'0000;
     static constexpr uint32_t kBankSize = 0x1'0000; // nothing in the map is finer
 
-    // Whether the SCU's address filter sends an address towards the L2. It is asked below 1 MB only.
+    // Whether the SCU's address filter sends an address towards the L2. It is asked below 1 MB
+    // only.
     using ScuFilter = std::function<bool(uint32_t address)>;
 
     AddressMap(const Slcr& slcr, uint32_t ddr_size, ScuFilter scu_filter);

@@ -6,8 +6,8 @@
 
 namespace twoworlds::zynq7000 {
 
-// The DDR controller's registers. They steer nothing: the memory works from power-on, with the
-// timing of the board file, and has no ECC.
+// The DDR controller's registers, without its training results and error logs. They steer nothing:
+// the memory works from power-on, with the timing of the board file, and has no ECC.
 class DdrController : public Peripheral {
   public:
     explicit DdrController(const sc_core::sc_module_name& name);

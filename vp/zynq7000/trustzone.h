@@ -66,21 +66,23 @@ class TrustZone {
   private:
     using Register = Peripheral::Register;
 
-    // Each 2^granule bytes of the target have a bit that opens them, counted through the registers
-    // from first_bit. A granule of kWhole makes that a single bit.
+    // Either the bits of `mask` open the whole target, or each page of it has a bit, counted
+    // through the registers. With no register it stays Secure.
     struct Rule : Filter::Policy {
-        static constexpr unsigned kWhole = 63;
+        Rule() = default;
+        Rule(const Register& reg, uint32_t mask) : unit("TZPC"), registers{&reg}, mask(mask) {}
+        Rule(const char* unit, std::vector<const Register*> registers, uint64_t page_size)
+            : unit(unit), registers(std::move(registers)), page_size(page_size) {}
 
-        Rule(const char* unit, std::vector<const Register*> registers, unsigned first_bit = 0,
-             unsigned granule = kWhole)
-            : unit(unit), registers(std::move(registers)), first_bit(first_bit), granule(granule) {}
         Filter::Verdict judge(uint64_t address, const Sideband& sideband) const override;
+        Filter::Verdict judge_page(uint64_t address) const;
+        Filter::Verdict verdict(bool open, const Register& reg) const;
         void record_violation(uint64_t /*address*/, const Sideband& /*sideband*/) override {}
 
-        const char* unit;
+        const char* unit = "Secure-only port";
         std::vector<const Register*> registers;
-        unsigned first_bit;
-        unsigned granule;
+        uint32_t mask = 0;
+        uint64_t page_size = 0;
     };
 
     struct Guard {
@@ -93,7 +95,7 @@ class TrustZone {
 
     Rule rule_for(Target target) const;
     void changed(const Register& reg);
-    std::array<Register*, 9> own_registers();
+    static void invalidate(Filter& filter);
 
     const Slcr& slcr_;
     Register sdio0_{&io_security, "security2_sdio0", 0x08, 0, 1};
