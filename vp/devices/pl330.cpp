@@ -1,5 +1,7 @@
 #include "devices/pl330.h"
 
+#include <utility>
+
 namespace twoworlds {
 
 Pl330::Pl330(const sc_core::sc_module_name& name, const Clock& clock, unsigned master,

@@ -130,7 +130,8 @@ void Mover::take_from_fifo(Burst& burst) {
     std::copy(share.arrived.begin(), end, burst.data.begin());
     share.arrived.erase(share.arrived.begin(), end);
     share.reserved -= burst.length;
-    for (unsigned first = 0; first + burst.swap <= burst.length; first += burst.swap) {
+    for (unsigned first = 0; burst.swap > 1 && first + burst.swap <= burst.length;
+         first += burst.swap) {
         std::reverse(burst.data.begin() + first, burst.data.begin() + first + burst.swap);
     }
 }
