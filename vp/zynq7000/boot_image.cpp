@@ -10,7 +10,7 @@ namespace twoworlds::zynq7000 {
 
 namespace image {
 
-enum HeaderField : uint16_t {
+enum HeaderField : uint8_t {
     WIDTH_DETECTION = 0x20,
     IDENTIFICATION = 0x24,
     FSBL_OFFSET = 0x30,

@@ -81,7 +81,7 @@ void BootRom::run() {
 }
 
 void BootRom::conclude() {
-    if (!failure_) {
+    if (!devcfg_.locked_down()) {
         start_cores(entry_);
         return;
     }
@@ -89,7 +89,7 @@ void BootRom::conclude() {
     uint32_t status = 0;
     transfer(tlm::TLM_READ_COMMAND, rom::kRebootStatus, &status, sizeof status);
     write_registers({{rom::kRebootStatus, merge(status, error_code_, 0xFFFF)}});
-    on_lockdown(*failure_);
+    on_lockdown(failure_);
 }
 
 void BootRom::prepare() {

@@ -49,7 +49,7 @@ class BootRom : public sc_core::sc_module {
     bool timed_ = false;
     sc_core::sc_time elapsed_;
     uint32_t entry_ = 0;
-    std::optional<std::string> failure_;
+    std::string failure_;
     uint32_t error_code_ = 0;
 };
 
