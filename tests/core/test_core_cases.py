@@ -3,22 +3,16 @@
 import re
 
 import pytest
-from core_images import HERE, expectations, summary
+from core_images import HERE, summary
+
+from case_images import cases_in
 
 MANUAL = (HERE.parents[1] / "docs" / "qemu.md").read_text()
 # The manual's table gives each case on which QEMU differs, and what QEMU prints for it.
 DIFFERENCES = dict(re.findall(r"^\| `(\w+)` \| `([^`]*)` \|", MANUAL, re.MULTILINE))
 
 
-def cases_in(folder):
-    return [
-        pytest.param(source, case, expected, id=f"{source.stem}-{case}")
-        for source in sorted((HERE / folder).glob("*.c"))
-        for case, expected in expectations(source).items()
-    ]
-
-
-@pytest.mark.parametrize(("source", "case", "expected"), cases_in("compared"))
+@pytest.mark.parametrize(("source", "case", "expected"), cases_in(HERE / "compared"))
 def test_as_on_qemu(image, source, case, expected):
     ours, theirs = image(source).line(case), image(source).line_on_qemu(case)
     assert summary(ours) == expected, theirs
@@ -30,14 +24,14 @@ def test_as_on_qemu(image, source, case, expected):
 
 
 @pytest.mark.parametrize("timing", [True, False], ids=["timed", "untimed"])
-@pytest.mark.parametrize(("source", "case", "expected"), cases_in("alone"))
+@pytest.mark.parametrize(("source", "case", "expected"), cases_in(HERE / "alone"))
 def test_beyond_qemu(image, source, case, expected, timing):
     assert summary(image(source).line(case, timing=timing)) == expected
 
 
 def test_the_manual_lists_only_cases_that_exist():
     assert DIFFERENCES
-    assert set(DIFFERENCES) <= {case.values[1] for case in cases_in("compared")}
+    assert set(DIFFERENCES) <= {case.values[1] for case in cases_in(HERE / "compared")}
 
 
 def without_idle_dcrs(line):

@@ -3,19 +3,13 @@
 import itertools
 
 import pytest
-from core_images import numbers
 
 import twoworlds
+from case_images import numbers
 
 OBSERVED = "special/observed.c"
 SCRATCH = 0x3001_0000
 FAILURE = 0xFFFF_FFFF
-
-
-def finished(image, source, case, **options):
-    machine = image(source).machine(case, **options)
-    assert machine.run("1s") == "exit"
-    return machine
 
 
 @pytest.mark.parametrize(
@@ -41,24 +35,24 @@ def finished(image, source, case, **options):
     ],
 )
 def test_a_refusal_names_who_decided(image, source, case, access, unit, register, function):
-    event = finished(image, f"compared/{source}.c", case).events[0]
+    event = image(f"compared/{source}.c").finished(case).events[0]
     assert (event.kind, event.access) == ("denied", access)
     assert (event.unit, event.register, event.function) == (unit, register, function)
 
 
 def test_a_refusal_says_who_asked_for_what(image):
-    machine = finished(image, "compared/attribution.c", "ns_writes_secure")
+    machine = image("compared/attribution.c").finished("ns_writes_secure")
     [event] = machine.events
     assert (event.core, event.secure, event.address) == (0, False, SCRATCH)
     assert machine.registers()["sfar"] == SCRATCH
 
 
 def test_permitted_accesses_cause_no_event(image):
-    assert finished(image, "compared/transitions.c", "ways_to_return_from_blxns").events == []
+    assert image("compared/transitions.c").finished("ways_to_return_from_blxns").events == []
 
 
 def test_an_unmodelled_address_is_reported_once(image):
-    machine = finished(image, OBSERVED, "unmodelled")
+    machine = image(OBSERVED).finished("unmodelled")
     assert machine.console == "unmodelled: 0 0 0\n"
     assert sorted((event.kind, event.address) for event in machine.events) == [
         ("unmodelled", address) for address in (0x5010_3000, 0x5010_3004, 0xE000_2000)
@@ -89,7 +83,7 @@ def test_an_nmi_ends_a_lock_up(image):
     ],
 )
 def test_each_core_follows_its_clock(image, case, settings, ratio, system_hertz):
-    machine = finished(image, OBSERVED, case, board=twoworlds.load_board(settings=settings))
+    machine = image(OBSERVED).finished(case, board=twoworlds.load_board(settings=settings))
     cycles = numbers(machine.console.partition(":")[2])
     assert cycles == pytest.approx([100_000, ratio * 100_000], rel=0.02)
     # Starting and printing add a little to the two measurements.
@@ -124,9 +118,9 @@ def test_semihosting_reaches_no_host_file(image, tmp_path):
 
 
 def test_non_secure_code_prints_only_its_own_memory(image):
-    assert finished(image, OBSERVED, "secrets").console == "NNNNNsecrets: 0 2 2 2\n"
+    assert image(OBSERVED).finished("secrets").console == "NNNNNsecrets: 0 2 2 2\n"
 
 
 @pytest.mark.parametrize(("case", "status"), [("failure_exit", 1), ("exit_with_status", 42)])
 def test_exit_status(image, case, status):
-    assert finished(image, OBSERVED, case).exit_status == status
+    assert image(OBSERVED).finished(case).exit_status == status

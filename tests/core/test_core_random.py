@@ -3,15 +3,16 @@
 import random
 
 import pytest
+
 import random_instructions as generator
-from core_images import numbers
+from case_images import numbers
 
 SEQUENCES = 100
-NOTES_EACH = 17
+INTEGER = generator.INTEGER + generator.ARMV8_INTEGER
 GROUPS = {
-    "integer": generator.INTEGER,
-    "dsp_cpu1": generator.INTEGER + 3 * generator.DSP,
-    "floating_cpu1": generator.INTEGER + 4 * generator.FLOATING,
+    "integer": INTEGER,
+    "dsp_cpu1": INTEGER + 3 * generator.DSP,
+    "floating_cpu1": INTEGER + 4 * (generator.FLOATING + generator.ARMV8_FLOATING),
 }
 
 
@@ -24,18 +25,11 @@ def program(request, image, tmp_path_factory):
     return image(source), bodies
 
 
-def assert_same_results(bodies, ours, theirs):
-    assert len(ours) == len(theirs) == SEQUENCES * NOTES_EACH + 1
-    for number, body in enumerate(bodies):
-        own = slice(number * NOTES_EACH, (number + 1) * NOTES_EACH)
-        assert ours[own] == theirs[own], "; ".join(body)
-
-
 def test_instructions_compute_as_on_qemu(program):
     built, bodies = program
     ours = numbers(built.line("sequences"))
     assert len(set(ours)) > 500
-    assert_same_results(bodies, ours, numbers(built.line_on_qemu("sequences")))
+    generator.assert_same_results(bodies, ours, numbers(built.line_on_qemu("sequences")))
 
 
 @pytest.mark.parametrize("timing", [True, False], ids=["timed", "untimed"])
@@ -45,7 +39,9 @@ def test_interrupts_change_no_result(program, timing):
     gap = (601 if "cpu1" in built.elf.stem else 101) if timing else 23
     interrupted = numbers(built.line("sequences", timing=timing, longest_gap=gap))
     assert interrupted[-1] > 5 * SEQUENCES
-    assert_same_results(bodies, interrupted, numbers(built.line("sequences", timing=False)))
+    generator.assert_same_results(
+        bodies, interrupted, numbers(built.line("sequences", timing=False))
+    )
 
 
 @pytest.mark.parametrize("seed", range(24))

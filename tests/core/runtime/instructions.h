@@ -4,6 +4,8 @@
 
 #include "cases.h"
 
+typedef void Sequence(void);
+
 enum { DATA_WORDS = 512, CORE_WORDS = 15, FPU_WORDS = 33 };
 
 #if FPU

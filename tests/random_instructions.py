@@ -1,11 +1,13 @@
 """Seeded sequences of instructions whose results the architecture defines.
 
 r7 points into a page of data and r12 holds a small offset; the other registers are fair game.
+The integer forms are Thumb's. Each core's tests add what only that core has.
 """
 
 import random
 import re
 
+NOTES_EACH = 17
 LOW = [f"r{n}" for n in range(7)]
 ANY = [*LOW, "r8", "r9", "r10", "r11", "lr"]
 OPPOSITES = [("eq", "ne"), ("cs", "cc"), ("mi", "pl"), ("vs", "vc"), ("hi", "ls"), ("ge", "lt")]
@@ -26,7 +28,7 @@ INTEGER = [
     "(lsl|lsr|asr|ror)(s|)? R, R, (R|#<1-31>)",
     "(addw|subw)? R, R, #<0-4095>",
     "(movw|movt)? R, #<0-65535>",
-    "(mul|sdiv|udiv)? R, R, R",
+    "mul? R, R, R",
     "(mla|mls)? R, R, R, R",
     "(umull|smull|umlal|smlal)? D, D, R, R",
     "(clz|rbit|rev|rev16|revsh)? R, R",
@@ -39,10 +41,10 @@ INTEGER = [
     "(ldr|ldrb|ldrh|ldrsb|ldrsh|str|strb|strh)? R, [r7, (#<0-124>|#-<1-124>|r12|r12, lsl #2)]",
     "(ldr|ldrsb|ldrh|str|strb)? R, ([r7, #(4|-4)]!|[r7], #(4|-4))",
     "(ldrt|ldrsbt|strt|strht)? R, [r7, #<0-124>]",
-    "(lda|ldab|ldah|stl|stlb|stlh)? R, [r7]",
     "(ldrd|strd)? D, D, ([r7, #(0|12|-20)]|[r7, #-8]!|[r7], #8)",
     "(ldm|stm|ldmdb|stmdb)? r7(!|), {M}",
 ]
+ARMV8_INTEGER = ["(sdiv|udiv)? R, R, R", "(lda|ldab|ldah|stl|stlb|stlh)? R, [r7]"]
 DSP = [
     "(s|q|sh|u|uq|uh)(add8|add16|sub8|sub16|asx|sax)? R, R, R",
     "(qadd|qsub|qdadd|qdsub|sel|usad8|smmul|smmulr)? R, R, R",
@@ -56,8 +58,8 @@ DSP = [
     "msr? apsr_g, R",
 ]
 FLOATING = [
-    "(vadd|vsub|vmul|vnmul|vdiv|vmla|vmls|vnmla|vnmls|vfma|vfms|vfnma|vfnms)?.f32 S, S, S",
-    "(vabs|vneg|vsqrt|vmov|vcmp|vcmpe|vrintr|vrintz|vrintx)?.f32 S, S",
+    "(vadd|vsub|vmul|vnmul|vdiv|vmla|vmls|vnmla|vnmls)?.f32 S, S, S",
+    "(vabs|vneg|vsqrt|vmov|vcmp|vcmpe)?.f32 S, S",
     "(vcvt|vcvtr)?.(s32|u32).f32 S, S",
     "vcvt?.f32.(s32|u32) S, S",
     "vcvt?.(f32.s32|f32.u16|s16.f32|u32.f32) s5, s5, #<1-16>",
@@ -65,9 +67,13 @@ FLOATING = [
     "vmov?.f32 S, #(1.0|-0.5|31.0)",
     "vmov? (S, R|R, S|D, D, d<0-15>|d<0-15>, R, R)",
     "vmrs? (APSR_nzcv|R), fpscr",
-    "vmsr? fpscr, R",
     "(vldr|vstr)? (S|d<0-15>), [r7, #(0|4|-24)]",
     "(vldmia|vstmia|vldmdb|vstmdb)? r7!, {(s3-s9|d4-d6|s30-s31)}",
+]
+ARMV8_FLOATING = [
+    "(vfma|vfms|vfnma|vfnms)?.f32 S, S, S",
+    "(vrintr|vrintz|vrintx)?.f32 S, S",
+    "vmsr? fpscr, R",
     "(vmaxnm|vminnm|vseleq|vselge|vselgt|vselvs).f32 S, S, S",
     "(vrint(a|n|p|m).f32|vcvt(a|n|p|m).(s32|u32).f32) S, S",
 ]
@@ -90,7 +96,7 @@ def expand(form: str, rng: random.Random, condition: str = "") -> str:
     return form.replace("?", condition)
 
 
-def step(forms: list[str], rng: random.Random) -> list[str]:
+def step(forms: list[str], rng: random.Random, thumb: bool) -> list[str]:
     """An instruction, an IT block, a branch over an instruction, or a trip through the stack."""
     kind = rng.random()
     conditions = rng.sample(rng.choice(OPPOSITES), 2)
@@ -103,16 +109,19 @@ def step(forms: list[str], rng: random.Random) -> list[str]:
         ]
     instruction = expand(rng.choice(forms), rng)
     if kind < 0.3:
-        return [expand("(b?|cbz L,|cbnz L,) 1f", rng, conditions[0]), instruction, "nop", "1:"]
+        branch = "(b?|cbz L,|cbnz L,) 1f" if thumb else "b? 1f"
+        return [expand(branch, rng, conditions[0]), instruction, "nop", "1:"]
     if kind < 0.35:
         push = expand("push {M}", rng)
         return [push, instruction, push.replace("push", "pop")]
     return [instruction]
 
 
-def sequences(seed: int, forms: list[str], count: int, length: int) -> list[list[str]]:
+def sequences(
+    seed: int, forms: list[str], count: int, length: int, thumb: bool = True
+) -> list[list[str]]:
     rng = random.Random(seed)
-    return [[line for _ in range(length) for line in step(forms, rng)] for _ in range(count)]
+    return [[line for _ in range(length) for line in step(forms, rng, thumb)] for _ in range(count)]
 
 
 def source(seed: int, bodies: list[list[str]], fpu: bool) -> str:
@@ -124,7 +133,15 @@ def source(seed: int, bodies: list[list[str]], fpu: bool) -> str:
         text = "\\n".join(body)
         lines.append(f'SEQUENCE(sequence{number}, "{text}")')
     names = ", ".join(f"sequence{number}" for number in range(len(bodies)))
-    lines.append(f"static const Code all[] = {{{names}, 0}};")
+    lines.append(f"static Sequence* const all[] = {{{names}, 0}};")
     lines.append(f"static const uint32_t values[] = {{{', '.join(map(hex, values))}}};")
     lines.append('CASE(sequences, "") { run_sequences(all, values); }')
     return "\n".join(lines) + "\n"
+
+
+def assert_same_results(bodies: list[list[str]], ours: list[int], theirs: list[int]) -> None:
+    """The last note, which counts the interrupts, may differ."""
+    assert len(ours) == len(theirs) == len(bodies) * NOTES_EACH + 1
+    for number, body in enumerate(bodies):
+        own = slice(number * NOTES_EACH, (number + 1) * NOTES_EACH)
+        assert ours[own] == theirs[own], (ours[own], theirs[own], "; ".join(body))
