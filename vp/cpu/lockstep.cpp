@@ -54,6 +54,14 @@ Tick Lockstep::Runner::loose_horizon(Tick now) const {
     return std::max(horizon_, std::min(step, lockstep_.next_event_));
 }
 
+Tick Lockstep::Runner::coarse_horizon(Tick now, Tick step) const {
+    const Tick exact = std::max(horizon_, now + 1);
+    if (exact >= lockstep_.next_event_) {
+        return std::max(lockstep_.next_event_, now + 1);
+    }
+    return std::min((exact + step - 1) / step * step, lockstep_.next_event_);
+}
+
 Lockstep::Lockstep(const sc_core::sc_module_name& name) : sc_module(name) { SC_THREAD(start); }
 
 void Lockstep::start() {
@@ -118,7 +126,8 @@ void Lockstep::settle() {
         sc_core::wait(sc_core::SC_ZERO_TIME);
     }
     const Tick now = kernel_time();
-    next_event_ = now + std::min<Tick>(sc_core::sc_time_to_pending_activity().value(), kQuantum);
+    next_event_ = now + std::min<Tick>(sc_core::sc_time_to_pending_activity().value(),
+                                       kQuantum - now % kQuantum);
     if (limit_ > now) {
         next_event_ = std::min(next_event_, limit_);
     }

@@ -39,6 +39,8 @@ class Lockstep : public sc_core::sc_module {
         Tick horizon() const { return horizon_; }
         // The same for a core that no other can disturb, which only keeps loosely in step.
         Tick loose_horizon(Tick now) const;
+        // The horizon, rounded up to a multiple of `step` but not past a kernel event.
+        Tick coarse_horizon(Tick now, Tick step) const;
 
         // Calls into SystemC's world at `time`, and lets the consequences settle.
         template <typename Action> void in_kernel(Tick time, const Action& action) {

@@ -102,7 +102,7 @@ void Peripheral::write_register(Register& reg, uint32_t data) {
     request_update();
 }
 
-void Peripheral::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& /*delay*/) {
+void Peripheral::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
     const auto offset = static_cast<uint32_t>(payload.get_address());
     const unsigned length = payload.get_data_length();
     if (length == 0 || length > 4 - offset % 4) {
@@ -141,6 +141,7 @@ void Peripheral::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time
         reg.after_read();
         request_update();
     }
+    delay += to_sc_time(std::exchange(response_delay_, 0));
 }
 
 unsigned Peripheral::transport_dbg(tlm::tlm_generic_payload& payload) {

@@ -72,6 +72,8 @@ class Peripheral : public sc_core::sc_module {
     uint32_t lanes() const { return lanes_; }
     // For a handler: who is asking. registers() asks as the first master, in the Secure world.
     const Sideband& requester() const { return requester_; }
+    // From a handler: the answer takes this much longer.
+    void delay_response(Tick delay) { response_delay_ += delay; }
     // From a write handler: what was asked for has no model.
     void report_unmodelled() { unmodelled_ = true; }
     // Non-secure transfers then see only the identification registers.
@@ -88,6 +90,7 @@ class Peripheral : public sc_core::sc_module {
     const char* secure_only_ = nullptr;
     Sideband requester_;
     uint32_t lanes_ = 0;
+    Tick response_delay_ = 0;
     bool unmodelled_ = false;
     sc_core::sc_event changed_;
 };

@@ -189,7 +189,7 @@ void Core::set_activity(Activity activity) {
     activity_ = activity;
 }
 
-Core::Statistics Core::statistics() const {
+Statistics Core::statistics() const {
     Statistics statistics = statistics_;
     account(statistics, clock_.cycles_at(kernel_time()));
     return statistics;

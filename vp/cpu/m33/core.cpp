@@ -2,24 +2,13 @@
 
 #include <cstring>
 
+#include "cpu/condition.h"
+
 namespace twoworlds::m33 {
 
 namespace {
 
 constexpr Window kNoWindow;
-
-bool condition_holds(unsigned condition, uint32_t apsr) {
-    const bool n = has_bit(apsr, 31);
-    const bool z = has_bit(apsr, 30);
-    const bool c = has_bit(apsr, 29);
-    const bool v = has_bit(apsr, 28);
-    const std::array<bool, 7> tests{z, c, n, v, c && !z, n == v, n == v && !z};
-    return tests[condition / 2] != has_bit(condition, 0);
-}
-
-unsigned next_it_state(unsigned it_state) {
-    return field(it_state, 2, 0) == 0 ? 0 : merge(it_state, it_state << 1, 0x1F);
-}
 
 uint32_t magnitude(uint32_t value, bool is_signed) {
     return is_signed && has_bit(value, 31) ? 0 - value : value;
@@ -37,7 +26,7 @@ Core::Core(const sc_core::sc_module_name& name, const Config& config, const Surr
                 {clock_, matrix_, id_, around.cache, config.bridge_cycles, runner_}),
       state_(config.mpu_regions, config.sau_regions), decoder_(config.timing, config.dsp) {
     const EngineOwner owner = engine_owner(this);
-    engine_ = engine_open_m33(&owner);
+    engine_ = engine_open(ENGINE_CORTEX_M33, &owner);
     if (engine_ == nullptr) {
         throw std::runtime_error("Unicorn could not create a core");
     }
@@ -60,46 +49,53 @@ Core::~Core() { engine_close(engine_); }
 EngineOwner Core::engine_owner(Core* core) {
     return {
         core,
+        [](void* /*self*/, uint32_t address) { return address; },
         [](void* self, uint32_t address) { return core_at(self).read_code(address); },
-        [](void* self, uint32_t pc, uint32_t encoding, unsigned size, unsigned it_state) {
-            return core_at(self).describe(pc, encoding, size, it_state);
-        },
+        [](void* self, const EngineInstruction* found) { return core_at(self).describe(*found); },
         [](void* self) {
             core_at(self).current_ = nullptr;
             core_at(self).translated_.clear();
         },
-        [](void* self, uint32_t address, unsigned size) {
-            return core_at(self).load(address, size);
-        },
-        [](void* self, uint32_t address, uint32_t value, unsigned size) {
-            core_at(self).store(address, value, size);
-        },
     };
 }
 
-EngineStep Core::describe(uint32_t pc, uint32_t encoding, unsigned size, unsigned it_state) {
-    const Instruction& instruction =
-        translated_.emplace_back(decoder_.decode(pc, encoding, size, it_state));
-    // The engine gives each function one signature, so replacements need their own.
+template <unsigned Size>
+uint32_t Core::load_for_engine(void* self, const void* /*descriptor*/, uint32_t address) {
+    return core_at(self).load(address, Size);
+}
+
+template <unsigned Size>
+void Core::store_for_engine(void* self, const void* /*descriptor*/, uint32_t address,
+                            uint32_t value) {
+    core_at(self).store(address, value, Size);
+}
+
+EngineStep Core::describe(const EngineInstruction& found) {
+    static constexpr EngineTransfers kTransfers{
+        {load_for_engine<1>, load_for_engine<2>, load_for_engine<4>},
+        {store_for_engine<1>, store_for_engine<2>, store_for_engine<4>}};
+    const Instruction& instruction = translated_.emplace_back(
+        decoder_.decode(found.pc, found.encoding, found.size, found.it_state));
+    EngineStep step{};
+    step.descriptor = step.argument = &instruction;
+    step.transfers = &kTransfers;
     if (instruction.replaced()) {
-        return {[](void* self, const void* descriptor) {
-                    const auto& replaced = *static_cast<const Instruction*>(descriptor);
-                    if (core_at(self).begin_conditionally(replaced)) {
-                        core_at(self).emulate(replaced);
-                    }
-                },
-                &instruction, true};
+        step.instead = [](void* self, const void* descriptor) {
+            const auto& replaced = *static_cast<const Instruction*>(descriptor);
+            if (core_at(self).begin_conditionally(replaced)) {
+                core_at(self).emulate(replaced);
+            }
+        };
+    } else if (instruction.op == Op::Plain && instruction.condition == kAlways) {
+        step.before = [](void* self, const void* descriptor) {
+            core_at(self).begin(*static_cast<const Instruction*>(descriptor));
+        };
+    } else {
+        step.before = [](void* self, const void* descriptor) {
+            core_at(self).prepare(*static_cast<const Instruction*>(descriptor));
+        };
     }
-    if (instruction.op == Op::Plain && instruction.condition == kAlways) {
-        return {[](void* self, const void* descriptor) {
-                    core_at(self).begin(*static_cast<const Instruction*>(descriptor));
-                },
-                &instruction, false};
-    }
-    return {[](void* self, const void* descriptor) {
-                core_at(self).prepare(*static_cast<const Instruction*>(descriptor));
-            },
-            &instruction, false};
+    return step;
 }
 
 [[gnu::always_inline]] inline void Core::begin(const Instruction& instruction) {

@@ -14,6 +14,7 @@
 #include "cpu/m33/pipeline.h"
 #include "cpu/m33/state.h"
 #include "cpu/m33/windows.h"
+#include "cpu/statistics.h"
 #include "cpu/unicorn/engine.h"
 #include "debug/host.h"
 
@@ -29,17 +30,6 @@ class Core : public sc_core::sc_module {
         const Idau& idau;
         ExclusiveMonitor& monitor;
         Host& host;
-    };
-
-    struct Usage {
-        uint64_t instructions = 0;
-        uint64_t exceptions = 0;
-        uint64_t cycles = 0;
-    };
-
-    struct Statistics {
-        std::array<Usage, 2> worlds; // Non-secure, Secure
-        uint64_t sleep_cycles = 0;   // also those before it was started
     };
 
     Core(const sc_core::sc_module_name& name, const Config& config, const Surroundings& around);
@@ -77,7 +67,12 @@ class Core : public sc_core::sc_module {
 
     // core.cpp: each instruction's way through the core.
     static EngineOwner engine_owner(Core* core);
-    EngineStep describe(uint32_t pc, uint32_t encoding, unsigned size, unsigned it_state);
+    EngineStep describe(const EngineInstruction& found);
+    template <unsigned Size>
+    static uint32_t load_for_engine(void* self, const void* descriptor, uint32_t address);
+    template <unsigned Size>
+    static void store_for_engine(void* self, const void* descriptor, uint32_t address,
+                                 uint32_t value);
     void execute();
     void begin(const Instruction& instruction);
     bool begin_conditionally(const Instruction& instruction);

@@ -2,10 +2,11 @@
 
 #include <cstdint>
 
+#include "cpu/condition.h"
+
 namespace twoworlds::m33 {
 
 constexpr unsigned SP = 13, LR = 14, PC = 15;
-constexpr unsigned kAlways = 14;
 
 // What the core must do about an instruction, besides timing it.
 enum class Op : uint8_t {

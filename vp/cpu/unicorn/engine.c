@@ -5,10 +5,12 @@
 
 #include "cpu.h"
 #include "exec/exec-all.h"
+#include "exec/tb-hash.h"
+#include "exec/translator.h"
 #include "tcg/tcg-op.h"
 #include "uc_priv.h"
 
-enum { CODE_BUFFER_BYTES = 16 << 20, APSR_BITS = XPSR_NZCV | XPSR_Q | XPSR_GE };
+enum { APSR_BITS = XPSR_NZCV | XPSR_Q | XPSR_GE, FPEXC_EN = 1 << 30, A9_MVFR0 = 0x10110222 };
 
 /* The code generator's private record of a function that generated code may call. */
 struct Callee {
@@ -23,79 +25,138 @@ struct Engine {
     struct uc_struct* uc;
     CPUARMState* env;
     struct EngineOwner owner;
+    struct EngineStep step; /* of the instruction that is being translated */
     unsigned flushes_seen;
 };
 
 static struct Engine* engine_of(struct uc_struct* uc) { return (struct Engine*)uc->seams; }
 
-static void emit_call(struct Engine* engine, void* function, unsigned flags, unsigned size_mask,
+/* The first two arguments are filled in here: the owner and `argument`. */
+static void emit_call(struct Engine* engine, void* function, const void* argument, unsigned flags,
                       TCGTemp* result, int count, TCGTemp** arguments) {
     TCGContext* tcg = engine->uc->tcg_ctx;
     if (!g_hash_table_lookup(tcg->helper_table, function)) {
         struct Callee* callee = g_new(struct Callee, 1);
-        *callee = (struct Callee){function, g_strdup("owner"), flags, size_mask};
+        *callee = (struct Callee){function, g_strdup("owner"), flags,
+                                  dh_sizemask(ptr, 1) | dh_sizemask(ptr, 2)};
         g_hash_table_insert(tcg->helper_table, function, callee);
         g_hash_table_insert(tcg->custom_helper_infos, function, callee); /* which frees it */
     }
     TCGv_ptr self = tcg_const_ptr(tcg, engine->owner.self);
+    TCGv_ptr descriptor = tcg_const_ptr(tcg, argument);
     arguments[0] = tcgv_ptr_temp(tcg, self);
+    arguments[1] = tcgv_ptr_temp(tcg, descriptor);
     tcg_gen_callN(tcg, function, result, count, arguments);
     tcg_temp_free_ptr(tcg, self);
+    tcg_temp_free_ptr(tcg, descriptor);
 }
 
 static uint64_t code_address(struct uc_struct* uc, uint64_t address) {
-    (void)uc;
-    return address;
+    const struct EngineOwner* owner = &engine_of(uc)->owner;
+    return owner->code_address(owner->self, address);
 }
 
 static uint32_t read_code(struct uc_struct* uc, uint64_t address, int size) {
-    /* Whole words are read in Arm state only, which faults here whatever they hold. */
     const struct EngineOwner* owner = &engine_of(uc)->owner;
-    return size == 2 ? owner->read_code(owner->self, address) : 0;
+    if (size == 2) {
+        return owner->read_code(owner->self, address);
+    }
+    if (arm_feature(engine_of(uc)->env, ARM_FEATURE_M)) {
+        return 0; /* Arm state faults here, whatever the word holds */
+    }
+    const uint32_t low = owner->read_code(owner->self, address);
+    return low | (uint32_t)owner->read_code(owner->self, address + 2) << 16;
 }
 
-static bool emit_instruction(struct uc_struct* uc, uint64_t pc, uint32_t encoding, int size,
-                             int it_state) {
+static void emit_step(struct Engine* engine, EngineCall call, const void* argument,
+                      unsigned flags) {
+    TCGTemp* arguments[2];
+    emit_call(engine, (void*)call, argument, flags, NULL, 2, arguments);
+}
+
+static void emit_step_if(struct Engine* engine, EngineCall call, const uint32_t* condition) {
+    TCGContext* tcg = engine->uc->tcg_ctx;
+    TCGLabel* skip = gen_new_label(tcg);
+    TCGv_ptr address = tcg_const_ptr(tcg, condition);
+    TCGv_i32 value = tcg_temp_new_i32(tcg);
+    tcg_gen_ld_i32(tcg, value, address, 0);
+    tcg_gen_brcondi_i32(tcg, TCG_COND_EQ, value, 0, skip);
+    tcg_temp_free_i32(tcg, value);
+    tcg_temp_free_ptr(tcg, address);
+    emit_step(engine, call, engine->step.argument, TCG_CALL_NO_WG);
+    gen_set_label(tcg, skip);
+}
+
+static bool emit_instruction(struct uc_struct* uc, DisasContextBase* block, uint32_t encoding,
+                             int size, int it_state) {
     struct Engine* engine = engine_of(uc);
     TCGContext* tcg = uc->tcg_ctx;
     if (engine->flushes_seen != tcg->tb_ctx.tb_flush_count) {
         engine->flushes_seen = tcg->tb_ctx.tb_flush_count;
         engine->owner.forget_descriptors(engine->owner.self);
     }
-    struct EngineStep step =
-        engine->owner.describe(engine->owner.self, pc, encoding, size, it_state);
-    TCGv_ptr descriptor = tcg_const_ptr(tcg, step.descriptor);
-    TCGTemp* arguments[] = {NULL, tcgv_ptr_temp(tcg, descriptor)};
-    emit_call(engine, (void*)step.call, step.replaces ? 0 : TCG_CALL_NO_WG,
-              dh_sizemask(ptr, 1) | dh_sizemask(ptr, 2), NULL, 2, arguments);
-    tcg_temp_free_ptr(tcg, descriptor);
-    return step.replaces;
+    const struct EngineInstruction instruction = {
+        .pc = block->pc_next - size,
+        .encoding = encoding,
+        .size = size,
+        .it_state = it_state,
+        .thumb = FIELD_EX32(block->tb->flags, TBFLAG_AM32, THUMB),
+        .first = block->num_insns == 1,
+        .shortened = (block->tb->cflags & CF_COUNT_MASK) != 0,
+        .translation = block->tb,
+    };
+    const struct EngineStep* step = &engine->step;
+    engine->step = engine->owner.describe(engine->owner.self, &instruction);
+    if (step->ends_block) {
+        block->max_insns = block->num_insns;
+    }
+    if (step->only_if) {
+        emit_step_if(engine, step->before, step->only_if);
+    } else if (step->before) {
+        emit_step(engine, step->before, step->argument, TCG_CALL_NO_WG);
+    }
+    if (step->instead) {
+        emit_step(engine, step->instead, step->descriptor, 0);
+    }
+    return step->instead != NULL;
+}
+
+static void emit_byte_order(TCGContext* tcg, TCGv_i32 to, TCGv_i32 from, MemOp memop) {
+    if (!(memop & MO_BSWAP) || (memop & MO_SIZE) == MO_8) {
+        tcg_gen_mov_i32(tcg, to, from);
+    } else if ((memop & MO_SIZE) == MO_16) {
+        tcg_gen_ext16u_i32(tcg, to, from);
+        tcg_gen_bswap16_i32(tcg, to, to);
+    } else {
+        tcg_gen_bswap32_i32(tcg, to, from);
+    }
 }
 
 static void emit_transfer(struct Engine* engine, TCGv_i32 value, TCGv_i32 address, MemOp memop,
                           bool store) {
     TCGContext* tcg = engine->uc->tcg_ctx;
-    TCGv_i32 size = tcg_const_i32(tcg, 1 << (memop & MO_SIZE));
+    const struct EngineTransfers* transfers = engine->step.transfers;
+    TCGv_i32 data = tcg_temp_new_i32(tcg);
+    TCGTemp* arguments[] = {NULL, NULL, tcgv_i32_temp(tcg, address), tcgv_i32_temp(tcg, data)};
     if (store) {
-        TCGTemp* arguments[] = {NULL, tcgv_i32_temp(tcg, address), tcgv_i32_temp(tcg, value),
-                                tcgv_i32_temp(tcg, size)};
-        emit_call(engine, (void*)engine->owner.store, TCG_CALL_NO_WG, dh_sizemask(ptr, 1), NULL, 4,
-                  arguments);
+        emit_byte_order(tcg, data, value, memop);
+        emit_call(engine, (void*)transfers->store[memop & MO_SIZE], engine->step.descriptor,
+                  TCG_CALL_NO_WG, NULL, 4, arguments);
     } else {
-        TCGTemp* arguments[] = {NULL, tcgv_i32_temp(tcg, address), tcgv_i32_temp(tcg, size)};
-        emit_call(engine, (void*)engine->owner.load, TCG_CALL_NO_WG, dh_sizemask(ptr, 1),
-                  tcgv_i32_temp(tcg, value), 3, arguments);
+        emit_call(engine, (void*)transfers->load[memop & MO_SIZE], engine->step.descriptor,
+                  TCG_CALL_NO_WG, tcgv_i32_temp(tcg, data), 3, arguments);
+        emit_byte_order(tcg, value, data, memop);
         if ((memop & MO_SSIZE) == MO_SB) {
             tcg_gen_ext8s_i32(tcg, value, value);
         } else if ((memop & MO_SSIZE) == MO_SW) {
             tcg_gen_ext16s_i32(tcg, value, value);
         }
     }
-    tcg_temp_free_i32(tcg, size);
+    tcg_temp_free_i32(tcg, data);
 }
 
-/* The bus is 32 bits wide, so a doubleword is two transfers. */
-static void emit_doubleword(struct Engine* engine, TCGv_i64 value, TCGv_i32 address, bool store) {
+static void emit_doubleword(struct Engine* engine, TCGv_i64 value, TCGv_i32 address, MemOp order,
+                            bool store) {
     TCGContext* tcg = engine->uc->tcg_ctx;
     TCGv_i32 low = tcg_temp_new_i32(tcg);
     TCGv_i32 high = tcg_temp_new_i32(tcg);
@@ -104,8 +165,8 @@ static void emit_doubleword(struct Engine* engine, TCGv_i64 value, TCGv_i32 addr
     if (store) {
         tcg_gen_extr_i64_i32(tcg, low, high, value);
     }
-    emit_transfer(engine, low, address, MO_UL, store);
-    emit_transfer(engine, high, next, MO_UL, store);
+    emit_transfer(engine, order ? high : low, address, MO_32 | order, store);
+    emit_transfer(engine, order ? low : high, next, MO_32 | order, store);
     if (!store) {
         tcg_gen_concat_i32_i64(tcg, value, low, high);
     }
@@ -116,19 +177,26 @@ static void emit_doubleword(struct Engine* engine, TCGv_i64 value, TCGv_i32 addr
 
 static void emit_access(struct uc_struct* uc, void* value, void* address, int memop, bool store) {
     if ((memop & MO_SIZE) == MO_64) {
-        emit_doubleword(engine_of(uc), temp_tcgv_i64(uc->tcg_ctx, value), address, store);
+        emit_doubleword(engine_of(uc), temp_tcgv_i64(uc->tcg_ctx, value), address, memop & MO_BSWAP,
+                        store);
     } else {
         emit_transfer(engine_of(uc), temp_tcgv_i32(uc->tcg_ctx, value), address, memop, store);
     }
 }
 
-struct Engine* engine_open_m33(const struct EngineOwner* owner) {
+struct Engine* engine_open(enum EngineModel model, const struct EngineOwner* owner) {
+    const bool m_profile = model == ENGINE_CORTEX_M33;
     struct uc_struct* uc = NULL;
     uint32_t unused = 0;
-    if (uc_open(UC_ARCH_ARM, UC_MODE_THUMB | UC_MODE_MCLASS, &uc) != UC_ERR_OK) {
+    if (uc_open(UC_ARCH_ARM, m_profile ? UC_MODE_THUMB | UC_MODE_MCLASS : UC_MODE_ARM, &uc) !=
+        UC_ERR_OK) {
         return NULL;
     }
-    uc_ctl_set_tcg_buffer_size(uc, CODE_BUFFER_BYTES);
+    uc_ctl_set_tcg_buffer_size(uc, m_profile ? 16 << 20 : 64 << 20);
+    if (!m_profile) {
+        uc_ctl_set_cpu_model(uc, UC_CPU_ARM_CORTEX_A9);
+        uc_ctl_set_page_size(uc, 4096);
+    }
     /* Unicorn builds its CPU on first use. */
     if (uc_reg_read(uc, UC_ARM_REG_R0, &unused) != UC_ERR_OK) {
         uc_close(uc);
@@ -145,8 +213,14 @@ struct Engine* engine_open_m33(const struct EngineOwner* owner) {
 
     /* The engine stays in one mode for ever, so all worlds share its translations. */
     CPUARMState* env = engine->env;
-    env->v7m.secure = false;
-    env->v7m.fpccr[M_REG_NS] = env->v7m.fpccr[M_REG_S] = 0;
+    if (m_profile) {
+        env->v7m.secure = false;
+        env->v7m.fpccr[M_REG_NS] = env->v7m.fpccr[M_REG_S] = 0;
+    } else {
+        env->uncached_cpsr = ARM_CPU_MODE_USR; /* so what the owner does not know is undefined */
+        env->vfp.xregs[ARM_VFP_FPEXC] = FPEXC_EN;
+        env_archcpu(env)->isar.mvfr0 = A9_MVFR0; /* no short vectors */
+    }
     arm_rebuild_hflags(env);
     return engine;
 }
@@ -178,6 +252,26 @@ void engine_leave(struct Engine* engine) {
 }
 
 void engine_discard_translations(struct Engine* engine) { tb_flush(engine->uc->cpu); }
+
+void engine_reject_translation(struct Engine* engine, void* translation) {
+    struct uc_struct* uc = engine->uc;
+    TranslationBlock* block = translation;
+    /* If its address now leads elsewhere, it may still be good for another address space. */
+    if (((code_address(uc, block->pc) ^ block->page_addr[0]) & TARGET_PAGE_MASK) == 0) {
+        tb_phys_invalidate(uc->tcg_ctx, block, -1);
+    }
+    uc->cpu->tb_jmp_cache[tb_jmp_cache_hash_func(uc, block->pc)] = NULL;
+}
+
+void engine_shorten_next_block(struct Engine* engine, unsigned instructions) {
+    engine->uc->cpu->cflags_next_tb = curr_cflags() | instructions;
+}
+
+void engine_set_big_endian(struct Engine* engine, bool big) {
+    CPUARMState* env = engine->env;
+    env->uncached_cpsr = (env->uncached_cpsr & ~CPSR_E) | (big ? CPSR_E : 0);
+    arm_rebuild_hflags(env);
+}
 
 struct EngineRegisters engine_registers(struct Engine* engine) {
     CPUARMState* env = engine->env;

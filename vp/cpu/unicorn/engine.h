@@ -1,5 +1,5 @@
-/* Unicorn as a bare Thumb executor. It knows the registers that programs compute with; memory,
- * time, exceptions and security belong to its owner, who is called for each of them. */
+/* Unicorn as a bare Arm and Thumb executor. It knows the registers that programs compute with;
+ * memory, time, exceptions and security belong to its owner, who is called for each of them. */
 #pragma once
 
 #include <stdbool.h>
@@ -11,23 +11,44 @@ extern "C" {
 
 struct Engine;
 
-/* What to run before an instruction, or in its place. Only a replacement may write r0-r14. */
-struct EngineStep {
-    void (*call)(void* owner, const void* descriptor);
-    const void* descriptor;
-    bool replaces;
+/* One instruction of the block that is being translated. */
+struct EngineInstruction {
+    uint32_t pc;
+    uint32_t encoding; /* the first halfword of a wide Thumb instruction is the upper */
+    unsigned size;
+    unsigned it_state;
+    bool thumb;
+    bool first;
+    bool shortened;    /* its block is one that engine_shorten_next_block asked for */
+    void* translation; /* of its block */
 };
 
+typedef void (*EngineCall)(void* owner, const void* descriptor);
+
+/* For bytes, halfwords and words. Loads are zero-extended, and a doubleword is two words. */
+struct EngineTransfers {
+    uint32_t (*load[3])(void* owner, const void* descriptor, uint32_t address);
+    void (*store[3])(void* owner, const void* descriptor, uint32_t address, uint32_t value);
+};
+
+/* How to run an instruction. A function may serve in only one of these roles. */
+struct EngineStep {
+    const void* descriptor;
+    const void* argument;    /* what `before` gets in place of the descriptor */
+    EngineCall before;       /* optional; may read r0-r14 and the flags */
+    const uint32_t* only_if; /* optional; `before` is called only while this is not zero */
+    EngineCall instead;      /* optional; may write them too, and tests the condition itself */
+    const struct EngineTransfers* transfers;
+    bool ends_block;
+};
+
+/* All are called while translating. */
 struct EngineOwner {
     void* self;
-    /* While translating. */
+    uint32_t (*code_address)(void* self, uint32_t address); /* the physical one */
     uint16_t (*read_code)(void* self, uint32_t address);
-    struct EngineStep (*describe)(void* self, uint32_t pc, uint32_t encoding, unsigned size,
-                                  unsigned it_state);
+    struct EngineStep (*describe)(void* self, const struct EngineInstruction* instruction);
     void (*forget_descriptors)(void* self);
-    /* While running. Loads are zero-extended. */
-    uint32_t (*load)(void* self, uint32_t address, unsigned size);
-    void (*store)(void* self, uint32_t address, uint32_t value, unsigned size);
 };
 
 /* Live views of the engine's state. The PC and IT state are current only between runs. */
@@ -46,13 +67,21 @@ enum EngineExit {
     ENGINE_STACK_OVERFLOW,
 };
 
-struct Engine* engine_open_m33(const struct EngineOwner* owner);
+enum EngineModel { ENGINE_CORTEX_M33, ENGINE_CORTEX_A9 };
+
+struct Engine* engine_open(enum EngineModel model, const struct EngineOwner* owner);
 void engine_close(struct Engine* engine);
 enum EngineExit engine_run(struct Engine* engine);
 /* Ends engine_run from inside a call to the owner, by longjmp: no destructor may be waiting. */
 __attribute__((noreturn)) void engine_leave(struct Engine* engine);
 /* Only between runs. */
 void engine_discard_translations(struct Engine* engine);
+/* The code at a block's address is no longer what was translated. Leave the run after this. */
+void engine_reject_translation(struct Engine* engine, void* translation);
+/* The next run begins with a block of at most this many instructions. */
+void engine_shorten_next_block(struct Engine* engine, unsigned instructions);
+/* For data. It holds from the next run on. */
+void engine_set_big_endian(struct Engine* engine, bool big);
 
 struct EngineRegisters engine_registers(struct Engine* engine);
 uint32_t engine_apsr(struct Engine* engine);

@@ -1,0 +1,260 @@
+// A Cortex-A9. The engine computes; all else is here.
+//
+// Code runs a block at a time. Usually one call at its start is enough: the block is known to be in
+// the cache, nothing is due before its end, and its loads and stores hit. Otherwise the core is
+// *wary*, and looks ahead instruction by instruction, as far as the next one whose time it cannot
+// know. Both ways give the same cycles. If something must happen between two such instructions, the
+// engine runs a shortened copy of the block up to there.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "cpu/a9/debug_unit.h"
+#include "cpu/a9/memory/l1_caches.h"
+#include "cpu/a9/memory/tlb.h"
+#include "cpu/a9/pipeline/decoder.h"
+#include "cpu/a9/pipeline/pipeline.h"
+#include "cpu/a9/pipeline/scheduler.h"
+#include "cpu/a9/pmu.h"
+
+namespace twoworlds::a9 {
+
+class Core : public sc_core::sc_module {
+  public:
+    Core(const sc_core::sc_module_name& name, unsigned id, const Config& config,
+         const Surroundings& around, L2Cache& l2);
+    ~Core() override;
+    void pair_with(Core& other);
+
+    // A core is held in reset until it is started, in Secure supervisor mode.
+    void hold();
+    void start(uint32_t pc);
+    void set_clock_stopped(bool stopped);
+    void set_cp15_disable(bool disable) { cp15_disabled_ = disable; }
+
+    unsigned id() const { return id_; }
+    bool smp() const { return l1_.smp; }
+    L1Caches& l1() { return l1_; }
+    // Its instruction cache or TLB is not what it was.
+    void code_view_changed();
+
+    std::map<std::string, uint32_t> registers() const;
+    Statistics statistics() const;
+    std::vector<Stall> stalls() const { return pipeline_.ledger.stalls(id_); }
+    Event event() const; // with the time, the world and the PC
+
+    sc_core::sc_in<bool> irq{"irq"};
+    sc_core::sc_in<bool> fiq{"fiq"};
+    sc_core::sc_out<bool> pmu_irq{"pmu_irq"};
+
+  private:
+    enum class Activity : uint8_t { Held, Running, AwaitingInterrupt, AwaitingEvent, LockedUp };
+    enum class Vector : uint8_t { Undefined = 1, Call, PrefetchAbort, DataAbort, Irq = 6, Fiq };
+    using Line = std::array<uint8_t, kLineBytes>;
+
+    struct Translation {
+        const Mapping* mapping; // valid until the next translation
+        FaultStatus fault;
+    };
+
+    // The line of code that was fetched last.
+    struct Fetched {
+        uint32_t address = 0;
+        bool valid = false;
+        FaultStatus fault = fault::NONE;
+        Line bytes{};
+    };
+
+    // An uncached transfer that later ones in its line may join.
+    struct Burst {
+        uint32_t line = 1;
+        uint64_t mark = 0; // for reads, the instruction; for writes, when it is done
+    };
+
+    // core.cpp: the engine's calls, and looking ahead.
+    EngineOwner engine_owner();
+    EngineStep describe(const EngineInstruction& found);
+    template <unsigned Size, bool Write>
+    static uint32_t transfer(void* self, const void* instruction, uint32_t address, uint32_t value);
+    template <unsigned Size, bool Write>
+    static uint32_t transfer_carefully(void* self, const void* instruction, uint32_t address,
+                                       uint32_t value);
+    const Instruction& append(const EngineInstruction& found);
+    void begin(const Block& block);
+    void enter(Block& block);
+    void enter_warily(Block& block);
+    void enter_shortened(const Block& block);
+    void look_ahead(const Instruction& first);
+    void execute();
+    void focus(const Instruction& instruction) {
+        current_ = &instruction;
+        pipeline_.focus(instruction);
+    }
+    bool passes(const Instruction& instruction) const;
+    [[noreturn]] void run_only(const Instruction& first);
+    void rewind(); // to before the instruction in focus
+    void retire(); // to after it, which ends its block
+    [[noreturn]] void leave() { engine_leave(engine_); }
+
+    // activity.cpp: running, sleeping, and keeping in step.
+    void run();
+    void reset();
+    void sleep();
+    bool should_wake() const;
+    void alert();
+    bool interrupted();
+    void send_event();
+    template <typename Action> void in_kernel(const Action& action) {
+        catch_up();
+        runner_.in_kernel(reached_, action);
+    }
+    void catch_up();
+    void account(Statistics& statistics, uint64_t cycle) const;
+    void close_account();
+    uint64_t instructions() const;
+    uint64_t total_of(unsigned event) const;
+    void count_for_pmu(const Instruction& instruction);
+    void drive_pmu_interrupt();
+
+    // fetch.cpp
+    bool recognise(Block& block);
+    std::optional<Mapping> peek_mapping(uint32_t address, Purpose purpose);
+    const uint8_t* peek_code(uint32_t address, bool& ready);
+    uint16_t read_code(uint32_t address);
+    bool fetch(const Instruction& instruction);
+    void fetch_line(uint32_t address);
+    void keep_code(unsigned set, uint32_t tag, const Line& bytes);
+    [[noreturn]] void fail_fetch();
+
+    // access.cpp
+    Regime regime() const { return {state_.ruling(), secure_}; }
+    Request request(Purpose purpose, uint32_t address, const Attributes& attributes);
+    Descriptor read_descriptor(uint32_t address, const Attributes& attributes, Cause cause);
+    FaultStatus find_mapping(const Regime& regime, uint32_t address, bool fetch, Mapping& mapping);
+    Translation look_up(uint32_t address, bool fetch);
+    Mapping translate_or_abort(uint32_t address, bool write, bool privileged);
+    uint32_t access(const Instruction& instruction, uint32_t address, uint32_t value, unsigned size,
+                    bool write);
+    uint32_t access_carefully(const Instruction& instruction, uint32_t address, uint32_t value,
+                              unsigned size, bool write);
+    void move(const Mapping& mapping, uint32_t address, uint8_t* bytes, unsigned size, bool write);
+    Reply move_cached(uint32_t physical, const Attributes& attributes, uint8_t* bytes,
+                      unsigned size, bool write);
+    Reply move_uncached(uint32_t physical, const Attributes& attributes, uint8_t* bytes,
+                        unsigned size, bool write);
+    void preload(uint32_t address);
+    void flush_micro_tlbs();
+
+    // exceptions.cpp
+    uint32_t cpsr() const;
+    void write_cpsr(uint32_t value, uint32_t mask);
+    void set_control(uint32_t control);
+    void refresh();
+    bool float_accessible() const;
+    std::optional<Vector> due_interrupt() const;
+    [[noreturn]] void interrupt();
+    void take(Vector vector, bool to_monitor);
+    void abort(Vector vector, FaultStatus status, uint32_t address);
+    [[noreturn]] void data_abort(FaultStatus status, uint32_t address, bool write);
+    [[noreturn]] void prefetch_abort(FaultStatus status, uint32_t address);
+    void lock_up();
+    [[noreturn]] void undefined();
+    [[noreturn]] void return_from_exception(uint32_t pc, uint32_t psr);
+    void pend_abort(BusError error);
+
+    // system_instructions.cpp
+    void emulate(const Instruction& instruction);
+    void barrier(PmuEvent kind);
+    uint32_t reg(unsigned n) const;
+    void set_reg(unsigned n, uint32_t value);
+    uint32_t& user_reg(unsigned n);
+    uint32_t shifted_register(uint32_t word) const;
+    uint32_t result_of(uint32_t word) const;
+    uint32_t move_datum(uint32_t address, uint32_t value, unsigned size, bool write);
+    bool still_reserved(uint32_t address);
+    void reserve(uint32_t address);
+    void exclusive(const Instruction& instruction);
+    void swap(uint32_t word);
+    void user_multiple(uint32_t word);
+    void store_or_restore_return(uint32_t word, bool store);
+    void move_to_status(uint32_t word);
+    void change_state(uint32_t word);
+    void float_system_register(uint32_t word, bool write);
+    void supervisor_call(uint32_t word);
+
+    // coprocessors.cpp and maintenance.cpp. They return false for what is undefined.
+    void reset_cp15();
+    void add_cp15(std::map<std::string, uint32_t>& registers) const;
+    void coprocessor(uint32_t word, bool write);
+    bool cp14(unsigned name, uint32_t& value, bool write);
+    bool cp15(unsigned name, uint32_t& value, bool write);
+    std::optional<uint32_t> read_only_cp15(unsigned name) const;
+    void cp15_changed(Cp15 name);
+    bool maintain_cache(unsigned name, uint32_t value);
+    Mapping mapping_or_abort(uint32_t address);
+    void maintain_data(Maintenance operation, uint32_t value, bool by_set_and_way);
+    void invalidate_instructions(bool broadcast);
+    void invalidate_instruction_line(uint32_t address);
+    bool maintain_tlb(unsigned name, uint32_t value);
+    bool translate_address(unsigned operation, uint32_t address);
+    template <typename Action> void on_cores(bool broadcast, const Action& action);
+
+    // What every block and access touches comes first.
+    uint32_t wary_ = 1;
+    unsigned door_ = 0;         // of a read, in this mode
+    uint64_t code_view_ = 2;    // even in user mode; grows when a known block may have changed
+    uint64_t attention_ = 0;    // the cycle at which to look at the rest of the world
+    uint64_t instructions_ = 0; // to the end of the running block
+    Pipeline pipeline_;
+    L1Caches l1_;
+    MicroTlb data_tlb_, instruction_tlb_;
+    MainTlb main_tlb_;
+
+    const unsigned id_;
+    const Config config_;
+    Clock& clock_;
+    Host& host_;
+    L2Cache& l2_;
+    Lockstep::Runner& runner_;
+    Core* other_ = nullptr;
+    Engine* engine_ = nullptr;
+    EngineRegisters cpu_{};
+
+    State state_;
+    bool secure_ = true;
+    uint8_t extensions_ = 0; // that are enabled
+    Pmu pmu_;
+    DebugUnit debug_;
+    bool pmu_line_ = false;
+    bool cp15_disabled_ = false;
+
+    Decoder decoder_;
+    Scheduler scheduler_;
+    std::deque<Block> blocks_;
+    std::deque<Instruction> translated_;
+    unsigned block_weight_ = 0;
+    std::string shortened_; // the bytes of the shortened block that must run next
+    unsigned shortened_count_ = 0;
+
+    const Instruction* current_ = nullptr;
+    Fetched fetched_;
+    std::array<Burst, 2> bursts_{};
+    uint64_t last_access_ = 0; // the number of its instruction
+    uint32_t overwritten_ = 0;
+
+    Activity activity_ = Activity::Held;
+    bool asleep_ = false;
+    bool hold_requested_ = true;
+    bool clock_stopped_ = false;
+    bool event_ = false;
+    std::optional<uint32_t> boot_address_;
+    Tick reached_ = 0;
+    Tick due_ = 0; // the time of attention_
+
+    Statistics statistics_;
+    uint64_t accounted_cycles_ = 0, accounted_instructions_ = 0;
+    std::array<uint64_t, 256> events_{};
+};
+
+} // namespace twoworlds::a9

@@ -1,0 +1,163 @@
+#include "cpu/a9/memory/bus_interface.h"
+
+#include <cstring>
+
+namespace twoworlds::a9 {
+
+BusInterface::BusInterface(const sc_core::sc_module_name& name, const Surroundings& around,
+                           bool timed, Witness witness)
+    : sc_module(name), around_(around), timed_(timed), witness_(std::move(witness)) {
+    for (auto& socket : sockets_) {
+        around_.matrix.add_master(socket, around_.clock);
+    }
+    sockets_[0].register_invalidate_direct_mem_ptr(this, &BusInterface::invalidate_direct_mem_ptr);
+}
+
+BusInterface::Page BusInterface::discover(uint32_t key) {
+    Page found;
+    found.key = key;
+    const auto destination = around_.view.resolve(key & ~1U);
+    if (!destination) {
+        return found;
+    }
+    found.mapped = true;
+    found.base = destination->address;
+    found.behind_l2 = destination->behind_l2;
+
+    Sideband sideband;
+    sideband.secure = has_bit(key, 0);
+    Transaction question(tlm::TLM_READ_COMMAND, found.base, nullptr, 0, sideband);
+    tlm::tlm_dmi dmi;
+    if (sockets_[0]->get_direct_mem_ptr(question.payload, dmi) && dmi.is_read_allowed() &&
+        dmi.get_start_address() <= found.base &&
+        dmi.get_end_address() >= uint64_t{found.base} + kPageBytes - 1) {
+        found.bytes = dmi.get_dmi_ptr() + (found.base - dmi.get_start_address());
+        found.writable = dmi.is_write_allowed();
+        for (unsigned core = 0; core < kCores; ++core) {
+            found.paths[core] = around_.matrix.route(core, found.base).path;
+        }
+    }
+    return found;
+}
+
+const uint8_t* BusInterface::direct(uint32_t address, bool secure) {
+    const Page& known = page(address, secure);
+    return known.bytes != nullptr ? known.bytes + address % kPageBytes : nullptr;
+}
+
+Reply BusInterface::transfer(const Request& request, uint8_t* data, unsigned size) {
+    const Page known = page(request.address, request.attributes.secure);
+    const uint32_t offset = request.address % kPageBytes;
+    const uint32_t address = known.base + offset;
+    Path* path = known.paths[request.core];
+    if (path == nullptr && known.mapped) {
+        path = around_.matrix.route(request.core, address).path;
+    }
+    Reply reply{request.cycle};
+    if (path == nullptr) {
+        report(request, "unmapped", {});
+        reply.error = BusError::Decode;
+        return reply;
+    }
+
+    const Clock& clock = around_.clock;
+    Tick happens = request.reached;
+    if (timed_ && request.timed) {
+        const Tick asked = clock.time_of(request.cycle);
+        const Path::Transfer timing = path->transfer(asked, address, (offset % 4 + size + 3) / 4);
+        reply.done = std::max(request.cycle, clock.cycles_at(timing.done + clock.period() - 1));
+        reply.source = &path->slave();
+        if (timing.culprit != request.core) {
+            reply.contention = (timing.granted - asked) / clock.period();
+            reply.culprit = timing.culprit;
+        }
+        // A core that waits for a device lets the others go on meanwhile.
+        const MemoryType type = request.attributes.type;
+        if (type == MemoryType::StronglyOrdered ||
+            (type == MemoryType::Device && !request.writes())) {
+            happens = timing.served;
+        }
+    }
+
+    if (known.bytes != nullptr && !request.writes()) {
+        std::memcpy(data, known.bytes + offset, size);
+    } else if (known.writable && request.writes()) {
+        std::memcpy(known.bytes + offset, data, size);
+    } else {
+        Tick extra = 0;
+        const auto send = [&] { extra = transact(request, address, data, size, reply); };
+        if (request.runner != nullptr) {
+            request.runner->in_kernel(happens, send);
+        } else {
+            send();
+        }
+        reply.done += timed_ ? extra / clock.period() : 0;
+    }
+    return reply;
+}
+
+// A word at a time. Returns the delay that the target asks for.
+Tick BusInterface::transact(const Request& request, uint32_t address, uint8_t* data, unsigned size,
+                            Reply& reply) {
+    Sideband sideband;
+    sideband.secure = request.attributes.secure;
+    sideband.privileged = request.privileged;
+    sideband.master = request.core;
+    sideband.timed = true;
+    sc_core::sc_time delay;
+    for (unsigned done = 0; done < size && !reply.failed();) {
+        const unsigned length = std::min(size - done, 4 - (address + done) % 4);
+        Transaction word(request.writes() ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND,
+                         address + done, data + done, length, sideband);
+        sockets_[request.core]->b_transport(word.payload, delay);
+        const Refusal& refusal = word.sideband.refusal;
+        const bool undecoded =
+            word.payload.get_response_status() == tlm::TLM_ADDRESS_ERROR_RESPONSE;
+        if (word.payload.is_response_error()) {
+            reply.error = refusal || undecoded ? BusError::Decode : BusError::Slave;
+        }
+        if (refusal) {
+            report(request, "denied", refusal);
+        } else if (undecoded) {
+            report(request, "unmapped", {});
+        } else if (word.sideband.unmodelled != nullptr) {
+            report(request, "unmodelled", {word.sideband.unmodelled});
+        }
+        done += length;
+    }
+    return delay.value();
+}
+
+void BusInterface::report(const Request& request, const char* kind, const Refusal& refusal) {
+    static constexpr std::array kAccesses{"read",  "write",      "write",
+                                          "fetch", "table walk", "write-back"};
+    Event event = witness_(request.core);
+    event.kind = kind;
+    event.access = kAccesses[static_cast<size_t>(request.purpose)];
+    event.address = request.address;
+    event.unit = refusal ? refusal.unit : "";
+    event.register_name = refusal.register_name != nullptr ? refusal.register_name : "";
+    event.register_value = refusal.register_value;
+    if (event.kind == "unmodelled") {
+        around_.host.log.add_once_per_address(std::move(event));
+    } else {
+        around_.host.log.add(std::move(event));
+    }
+}
+
+bool BusInterface::backdoor(tlm::tlm_command command, uint32_t address, uint8_t* data,
+                            size_t length) {
+    for (size_t done = 0; done < length;) {
+        const uint32_t offset = (address + done) % kPageBytes;
+        const size_t part = std::min<size_t>(length - done, kPageBytes - offset);
+        const auto destination = around_.view.resolve(address + done - offset);
+        if (!destination || !around_.matrix.backdoor(command, destination->address + offset,
+                                                     data + done, part, Backdoor::Loader)) {
+            return false;
+        }
+        done += part;
+    }
+    return true;
+}
+
+} // namespace twoworlds::a9

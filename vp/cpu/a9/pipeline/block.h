@@ -1,0 +1,137 @@
+// What is known about code when it is translated.
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "cpu/condition.h"
+
+namespace twoworlds::a9 {
+
+constexpr unsigned SP = 13, LR = 14, PC = 15;
+
+// What an instruction can wait for, as bits: r0-r14, then these. A busy unit is like a register
+// whose value is late.
+using Resources = uint64_t;
+enum Resource : uint8_t {
+    FLAGS = 15,
+    SINGLES = 16,    // s0-s31
+    HIGH_QUADS = 48, // q8-q15
+    FLOAT_FLAGS = 56,
+    TRANSFER_UNIT, // loads and stores; VFP and NEON issue through it too
+    MULTIPLIER,
+    DIVIDER,
+    RESOURCES,
+};
+
+constexpr Resources resource(unsigned number) { return Resources{1} << number; }
+
+template <typename Action> void for_each_bit(Resources bits, const Action& action) {
+    for (; bits != 0; bits &= bits - 1) {
+        action(__builtin_ctzll(bits));
+    }
+}
+
+// The engine runs Plain instructions, and the core the others.
+enum class Op : uint8_t {
+    Plain,
+    // Their block goes on after these.
+    Nop,
+    Preload,
+    LoadExclusive,
+    StoreExclusive,
+    ClearExclusive,
+    Swap,
+    Sev,
+    Mrs,
+    ReadCoprocessor,
+    ReadFloatSystem,
+    DataBarrier,
+    Srs,
+    // These change how later instructions are fetched or run.
+    Isb,
+    Msr,
+    Cps,
+    Setend,
+    WriteCoprocessor,
+    WriteFloatSystem,
+    UserMultiple,
+    ReturnWithResult,
+    Rfe,
+    Wfi,
+    Wfe,
+    Svc,
+    Smc,
+    Bkpt,
+    Undefined,
+};
+
+enum class Branch : uint8_t { None, Jump, Call, Return };
+
+// What must be enabled for an instruction to be defined.
+enum Extension : uint8_t { VFP = 1, NEON = 2, HIGH_DOUBLES = 4 };
+
+struct Instruction {
+    uint32_t pc = 0;
+    uint32_t word = 0;   // for the core's own instructions: the Arm encoding, in Thumb state too
+    uint16_t offset = 0; // what only Thumb's exclusives can say
+    uint8_t second = 0;  // the same, for the second register of a pair
+    uint8_t size = 0;
+    uint8_t it_state = 0;
+    uint8_t condition = kAlways;
+    Op op = Op::Plain;
+    Branch branch = Branch::None;
+    bool direct = false; // a branch whose target is in the instruction
+    uint8_t extensions = 0;
+
+    bool loads = false;
+    bool stores = false;
+    bool unprivileged = false;
+    bool word_aligned = false;  // whatever SCTLR.A says
+    uint8_t base_alignment = 1; // NEON's qualifier
+    uint8_t overwrites = PC;    // a register of its address that its first word replaces
+
+    Resources reads = 0;
+    Resources address = 0; // those of `reads` that form it
+    Resources results = 0;
+    Resources written_back = 0;
+    Resources units = 0;
+    uint16_t latency = 1;
+    uint16_t occupancy = 1; // of its units
+    bool folded = false;    // takes no slot
+
+    uint8_t index = 0;
+    uint32_t at = 0; // the cycle of its dispatch, counted from its block's
+    const Instruction* next = nullptr;
+
+    // Time may pass in it that its block's schedule does not know of.
+    bool unpredictable() const { return loads || stores || op != Op::Plain; }
+    bool ends_block() const { return op >= Op::Isb; }
+    bool serialises() const { return op >= Op::ReadCoprocessor; }
+};
+
+struct Block {
+    uint64_t checked = 0; // the core's view of its code when this block last matched it
+    uint32_t pc = 0;
+    uint32_t end = 0;
+    uint32_t cycles = 0; // if every access hits
+    uint16_t count = 0;
+    uint16_t lines = 0;
+    Branch branch = Branch::None;
+    bool conditional = false;
+    bool direct = false;
+    uint8_t extensions = 0;
+    uint16_t branch_lag = 0; // how long after the block's end its branch resolves
+
+    // What it leaves unfinished, and for how long; what it needs from before, and when.
+    Resources unfinished = 0;
+    Resources needed = 0;
+    std::array<uint16_t, RESOURCES> finishes{};
+    std::array<uint16_t, RESOURCES> needs{};
+
+    const Instruction* first = nullptr;
+    std::string bytes;
+    void* translation = nullptr;
+};
+
+} // namespace twoworlds::a9
