@@ -112,9 +112,8 @@ void FpgaConfiguration::follow_packets(uint32_t word, bool decrypted) {
 
 void FpgaConfiguration::write(uint32_t word, bool decrypted) {
     if (register_ == CMD && word == bitstream::kStart) {
-        started_ = true;
+        done_ = true;
     } else if (register_ == CMD && word == bitstream::kDesync) {
-        done_ = started_;
         synchronised_ = false;
     } else if (register_ == CBC) {
         iv_ = {iv_[1], iv_[2], iv_[3], word};

@@ -33,7 +33,6 @@ class FpgaConfiguration {
     std::optional<std::string> decrypt(const Key& key);
 
     bool synchronised_ = false;
-    bool started_ = false;
     bool done_ = false;
     uint32_t register_ = 0;
     uint32_t packet_words_ = 0; // still to come
