@@ -1,0 +1,5 @@
+ENTRY(start)
+SECTIONS {
+    . = origin;
+    .text : { *(.text.start) *(.text*) *(.rodata*) . = ALIGN(4); }
+}
