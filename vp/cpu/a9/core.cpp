@@ -47,6 +47,7 @@ Core::Core(const sc_core::sc_module_name& name, unsigned id, const Config& confi
     }
     cpu_ = engine_registers(engine_);
     reset_cp15();
+    dependents_.resize(l1_.instructions.slots());
 
     const auto notice = [this] {
         alert();
@@ -81,6 +82,7 @@ EngineOwner Core::engine_owner() {
             Core& core = core_at(self);
             core.pipeline_.keep_block();
             core.current_ = nullptr;
+            core.code_view_ += 2;
             core.blocks_.clear();
             core.translated_.clear();
         },
@@ -225,12 +227,15 @@ void Core::enter_warily(Block& block) {
         events_[RETURN] += before.branch == Branch::Return ? 1 : 0;
     }
     begin(block);
-    const bool wary = watched || block.checked != code_view_ || pipeline_.unsettled() ||
-                      pipeline_.end() >= attention_;
-    wary_ = wary ? 1 : 0;
-    if (wary) {
+    wary_ = must_be_wary() ? 1 : 0;
+    if (wary_ != 0) {
         look_ahead(*block.first);
     }
+}
+
+[[gnu::always_inline]] inline bool Core::must_be_wary() const {
+    return pipeline_.end() >= attention_ || pipeline_.unsettled() || pipeline_.block().checked != code_view_ ||
+           pmu_.watching() || debug_.armed();
 }
 
 // Its instructions have already been timed, as part of the block that it was cut from.
@@ -277,9 +282,10 @@ void Core::look_ahead(const Instruction& first) {
             count_for_pmu(*instruction);
         }
         if (instruction->unpredictable()) {
-            return;
+            break;
         }
     }
+    wary_ = must_be_wary() ? 1 : 0;
 }
 
 bool Core::passes(const Instruction& instruction) const {

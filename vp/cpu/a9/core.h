@@ -36,7 +36,7 @@ class Core : public sc_core::sc_module {
     unsigned id() const { return id_; }
     bool smp() const { return l1_.smp; }
     L1Caches& l1() { return l1_; }
-    // Its instruction cache or TLB is not what it was.
+    // No block can be taken for granted any more.
     void code_view_changed();
 
     std::map<std::string, uint32_t> registers() const;
@@ -66,6 +66,12 @@ class Core : public sc_core::sc_module {
         Line bytes{};
     };
 
+    // The blocks that were recognised in one line of the instruction cache.
+    struct Dependents {
+        uint64_t code_view = 0;
+        std::vector<Block*> blocks;
+    };
+
     // An uncached transfer that later ones in its line may join.
     struct Burst {
         uint32_t line = 1;
@@ -85,6 +91,7 @@ class Core : public sc_core::sc_module {
     void enter(Block& block);
     void enter_warily(Block& block);
     void enter_shortened(const Block& block);
+    bool must_be_wary() const;
     void look_ahead(const Instruction& first);
     void execute();
     void focus(const Instruction& instruction) {
@@ -119,12 +126,14 @@ class Core : public sc_core::sc_module {
 
     // fetch.cpp
     bool recognise(Block& block);
+    void depend_on(unsigned slot, Block& block);
+    void drop_code(unsigned slot);
     std::optional<Mapping> peek_mapping(uint32_t address, Purpose purpose);
-    const uint8_t* peek_code(uint32_t address, bool& ready);
+    const uint8_t* peek_code(uint32_t address);
     uint16_t read_code(uint32_t address);
     bool fetch(const Instruction& instruction);
     void fetch_line(uint32_t address);
-    void keep_code(unsigned set, uint32_t tag, const Line& bytes);
+    FaultStatus fetch_from_memory(uint32_t address, const Mapping& mapping, Line& bytes);
     [[noreturn]] void fail_fetch();
 
     // access.cpp
@@ -233,6 +242,7 @@ class Core : public sc_core::sc_module {
     Scheduler scheduler_;
     std::deque<Block> blocks_;
     std::deque<Instruction> translated_;
+    std::vector<Dependents> dependents_;
     unsigned block_weight_ = 0;
     std::string shortened_; // the bytes of the shortened block that must run next
     unsigned shortened_count_ = 0;

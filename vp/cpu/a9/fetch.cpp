@@ -11,6 +11,16 @@ namespace {
 
 constexpr std::array<uint8_t, kLineBytes> kNoCode{};
 
+// Faster than memcmp for so few bytes.
+bool same_halfwords(const uint8_t* a, const uint8_t* b, unsigned length) {
+    for (; length >= 4; a += 4, b += 4, length -= 4) {
+        if (std::memcmp(a, b, 4) != 0) {
+            return false;
+        }
+    }
+    return length == 0 || std::memcmp(a, b, 2) == 0;
+}
+
 } // namespace
 
 void Core::code_view_changed() {
@@ -49,53 +59,76 @@ std::optional<Mapping> Core::peek_mapping(uint32_t address, Purpose purpose) {
     return mapping;
 }
 
-// To the end of the line. `ready` is cleared unless a fetch would hit in the TLB and the cache.
-const uint8_t* Core::peek_code(uint32_t address, bool& ready) {
+// To the end of the line.
+const uint8_t* Core::peek_code(uint32_t address) {
     const unsigned offset = address % kLineBytes;
     const auto mapping = peek_mapping(address, Purpose::Fetch);
-    if (mapping && mapping->attributes.inner != Caching::None) {
-        auto& cache = l1_.instructions;
-        const unsigned slot =
-            cache.find(cache.set_of(address),
-                       cache.tag_of(address + mapping->offset, mapping->attributes.secure));
-        if (slot != CacheTags::kNoSlot) {
-            ready = ready && instruction_tlb_.find(address) != nullptr;
-            return cache.at(slot, address);
-        }
+    if (!mapping) {
+        return &kNoCode[offset];
     }
-    ready = false;
-    if (const uint8_t* bytes =
-            mapping ? l2_.peek(address + mapping->offset, mapping->attributes) : nullptr) {
+    if (const unsigned slot = l1_.find_code(address, *mapping); slot != CacheTags::kNoSlot) {
+        return l1_.instructions.at(slot, address);
+    }
+    if (const uint8_t* bytes = l2_.peek(address + mapping->offset, mapping->attributes)) {
         return bytes;
     }
     // Only a real fetch can tell what a device holds.
-    return (mapping && fetched_.address == address - offset ? fetched_.bytes : kNoCode).data() +
-           offset;
+    return &(fetched_.address == address - offset ? fetched_.bytes : kNoCode)[offset];
 }
 
 uint16_t Core::read_code(uint32_t address) {
-    bool ready = false;
     const uint32_t offset = address - cpu_.r[PC];
-    const void* bytes = offset < shortened_.size() ? static_cast<const void*>(&shortened_[offset])
-                                                   : peek_code(address & ~1U, ready);
+    const void* bytes = offset < shortened_.size() ? static_cast<const void*>(&shortened_[offset]) : peek_code(address & ~1U);
     uint16_t halfword = 0;
     std::memcpy(&halfword, bytes, 2);
     return halfword;
 }
 
+// Whether the block is still the code at its address. If all its fetches would hit as well, it needs
+// no further look until the view changes or one of its lines goes.
 bool Core::recognise(Block& block) {
-    bool ready = (block.extensions & ~extensions_) == 0;
-    for (uint32_t done = 0; done < block.bytes.size();) {
-        const uint32_t address = block.pc + done;
-        const uint32_t length =
-            std::min<uint32_t>(block.bytes.size() - done, kLineBytes - address % kLineBytes);
-        if (std::memcmp(peek_code(address, ready), &block.bytes[done], length) != 0) {
+    const MicroTlb::Entry* entry = instruction_tlb_.find(block.pc);
+    bool ready = entry != nullptr && entry->open[door_] != MicroTlb::kClosed && entry->mapping.covers(block.end - 1) &&
+                 (block.extensions & ~extensions_) == 0;
+    const auto* bytes = reinterpret_cast<const uint8_t*>(block.bytes.data());
+    for (uint32_t address = block.pc; address != block.end;) {
+        const uint32_t length = std::min(block.end - address, kLineBytes - address % kLineBytes);
+        const unsigned slot = ready ? l1_.find_code(address, entry->mapping) : CacheTags::kNoSlot;
+        ready = slot != CacheTags::kNoSlot;
+        if (!same_halfwords(ready ? l1_.instructions.at(slot, address) : peek_code(address), bytes, length)) {
             return false;
         }
-        done += length;
+        if (ready) {
+            depend_on(slot, block);
+        }
+        address += length;
+        bytes += length;
     }
     block.checked = ready ? code_view_ : 0;
     return true;
+}
+
+void Core::depend_on(unsigned slot, Block& block) {
+    auto& [view, blocks] = dependents_[slot];
+    if (std::exchange(view, code_view_ | 1) != (code_view_ | 1)) {
+        blocks.clear();
+    }
+    if (std::find(blocks.begin(), blocks.end(), &block) == blocks.end()) {
+        blocks.push_back(&block);
+    }
+}
+
+void Core::drop_code(unsigned slot) {
+    auto& [view, blocks] = dependents_[slot];
+    if (view == (code_view_ | 1)) {
+        for (Block* block : blocks) {
+            block->checked = 0;
+        }
+    }
+    blocks.clear();
+    l1_.instructions.invalidate(slot);
+    fetched_.valid = false;
+    wary_ = 1;
 }
 
 // False if the fetch faults, or brings other bytes than were translated.
@@ -119,44 +152,33 @@ bool Core::fetch(const Instruction& instruction) {
 void Core::fetch_line(uint32_t address) {
     Fetched fetched{address, true};
     const auto [mapping, status] = look_up(address, true);
-    fetched.fault = status != fault::NONE
-                        ? status
-                        : regime().check(*mapping, Purpose::Fetch, state_.privileged());
+    fetched.fault = status != fault::NONE ? status : regime().check(*mapping, Purpose::Fetch, state_.privileged());
     if (fetched.fault == fault::NONE) {
-        const Attributes attributes = mapping->attributes;
-        const uint32_t physical = address + mapping->offset;
-        const bool cacheable = attributes.inner != Caching::None;
-        auto& cache = l1_.instructions;
-        const uint32_t tag = cache.tag_of(physical, attributes.secure);
-        if (const unsigned slot =
-                cacheable ? cache.find(cache.set_of(address), tag) : CacheTags::kNoSlot;
-            slot != CacheTags::kNoSlot) {
-            fetched.bytes = cache.line(slot);
+        if (const unsigned slot = l1_.find_code(address, *mapping); slot != CacheTags::kNoSlot) {
+            fetched.bytes = l1_.instructions.line(slot);
         } else {
-            ++(cacheable ? l1_.instruction_counts.misses : l1_.instruction_counts.uncached);
-            const Reply reply = l2_.read(request(Purpose::Fetch, physical, attributes),
-                                         fetched.bytes.data(), kLineBytes);
-            pipeline_.await(reply, Cause::Fetch);
-            fetched.fault = external_abort(reply.error);
-            if (cacheable && !reply.failed()) {
-                keep_code(cache.set_of(address), tag, fetched.bytes);
-            }
+            fetched.fault = fetch_from_memory(address, Mapping(*mapping), fetched.bytes);
         }
     }
     fetched_ = fetched;
 }
 
-void Core::keep_code(unsigned set, uint32_t tag, const Line& bytes) {
-    using Replacement = CacheTags::Replacement;
-    auto& cache = l1_.instructions;
-    const unsigned slot =
-        cache.victim(set, has_bit(state_.bank(true)[SCTLR], sctlr::RR) ? Replacement::Oldest
-                                                                       : Replacement::Random);
-    if (cache.valid(slot)) {
-        code_view_changed();
+FaultStatus Core::fetch_from_memory(uint32_t address, const Mapping& mapping, Line& bytes) {
+    const uint32_t physical = address + mapping.offset;
+    const bool cacheable = mapping.attributes.inner != Caching::None;
+    ++(cacheable ? l1_.instruction_counts.misses : l1_.instruction_counts.uncached);
+    const Reply reply = l2_.read(request(Purpose::Fetch, physical, mapping.attributes), bytes.data(), kLineBytes);
+    pipeline_.await(reply, Cause::Fetch);
+    if (cacheable && !reply.failed()) {
+        using Replacement = CacheTags::Replacement;
+        auto& cache = l1_.instructions;
+        const bool in_turn = has_bit(state_.bank(true)[SCTLR], sctlr::RR);
+        const unsigned slot = cache.victim(cache.set_of(address), in_turn ? Replacement::Oldest : Replacement::Random);
+        drop_code(slot);
+        cache.place(slot, cache.tag_of(physical, mapping.attributes.secure));
+        cache.line(slot) = bytes;
     }
-    cache.place(slot, tag);
-    cache.line(slot) = bytes;
+    return external_abort(reply.error);
 }
 
 void Core::fail_fetch() {

@@ -105,8 +105,7 @@ void Core::invalidate_instruction_line(uint32_t address) {
             cache.find(cache.set_of(address),
                        cache.tag_of(address + mapping.offset, mapping.attributes.secure));
         if (slot != CacheTags::kNoSlot) {
-            cache.invalidate(slot);
-            core.code_view_changed();
+            core.drop_code(slot);
         }
     });
 }

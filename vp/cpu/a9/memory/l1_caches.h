@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cpu/a9/memory/l2_cache.h"
+#include "cpu/a9/memory/translation.h"
 
 namespace twoworlds::a9 {
 
@@ -44,6 +45,10 @@ class L1Caches {
     }
     // A line that can be used without asking anyone.
     unsigned find_ready(uint32_t address, bool secure, bool write);
+    unsigned find_code(uint32_t address, const Mapping& mapping) const {
+        return mapping.attributes.inner == Caching::None ? CacheTags::kNoSlot
+            : instructions.find(instructions.set_of(address), instructions.tag_of(address + mapping.offset, mapping.attributes.secure));
+    }
     Held acquire(const Request& request);
     Reply bypass(const Request& request, uint8_t* bytes, unsigned size);
     const uint8_t* peek(uint32_t address, const Attributes& attributes);

@@ -15,7 +15,7 @@ class MicroTlb {
 
     struct Entry {
         Mapping mapping; // with the attributes in effect
-        // The mapping's base for those data accesses that may go straight to the cache.
+        // The mapping's base for those accesses that may go straight to the cache.
         std::array<uint32_t, 4> open{kClosed, kClosed, kClosed, kClosed};
     };
 

@@ -110,7 +110,7 @@ struct Instruction {
     bool serialises() const { return op >= Op::ReadCoprocessor; }
 };
 
-struct Block {
+struct alignas(64) Block {
     uint64_t checked = 0; // the core's view of its code when this block last matched it
     uint32_t pc = 0;
     uint32_t end = 0;
@@ -123,14 +123,12 @@ struct Block {
     uint8_t extensions = 0;
     uint16_t branch_lag = 0; // how long after the block's end its branch resolves
 
-    // What it leaves unfinished, and for how long; what it needs from before, and when.
-    Resources unfinished = 0;
-    Resources needed = 0;
-    std::array<uint16_t, RESOURCES> finishes{};
-    std::array<uint16_t, RESOURCES> needs{};
-
+    Resources unfinished = 0; // at its end
+    Resources needed = 0; // from before its start
     const Instruction* first = nullptr;
     std::string bytes;
+    std::array<uint16_t, RESOURCES> finishes{}; // how long after the end
+    std::array<uint16_t, RESOURCES> needs{}; // how long after the start
     void* translation = nullptr;
 };
 
