@@ -49,7 +49,11 @@ def calibrate(
                 "fitted", f"{name} is not a number of this board, with its lower and upper bound"
             )
     wanted = list(published().query("role == 'fit'")["id"])
-    experiments = [e for e in select([]) if any(row.startswith(f"{e.name}/") for row in wanted)]
+    experiments = [
+        e
+        for e in select([], board._file.board)
+        if any(row.startswith(f"{e.name}/") for row in wanted)
+    ]
     trials: dict[Values, pd.DataFrame] = {}
 
     with local_processes(executor) as pool:

@@ -33,6 +33,7 @@ class Experiment:
     # Gets the rows, indexed by id without the experiment's name, and the samples.
     draw: Callable[[pd.DataFrame, pd.DataFrame], Figure]
     informed: tuple[str, ...] = ()  # `predict` rows that have shaped the model
+    board: str = "musca-a"
 
     def compare(self, outcome: Outcome) -> pd.DataFrame:
         rows = pd.DataFrame(
@@ -83,16 +84,17 @@ def published() -> pd.DataFrame:
     )
 
 
-def select(prefixes: Iterable[str]) -> list[Experiment]:
-    """The experiments whose names start with any of `prefixes`; all, if there are none."""
+def select(prefixes: Iterable[str], board: str | None = None) -> list[Experiment]:
+    """The experiments whose names start with any of `prefixes`, or all; on one board, if given."""
     names = [module.name for module in pkgutil.iter_modules([str(PACKAGE / "experiments")])]
     modules = [importlib.import_module(f"twoworlds.experiments.{n}") for n in names if n[0] != "_"]
     experiments: list[Experiment] = [module.EXPERIMENT for module in modules]
+    experiments = [e for e in experiments if board in (None, e.board)]
     wanted = tuple(prefixes)
     for prefix in wanted:
         if not any(e.name.startswith(prefix) for e in experiments):
             raise InputError(
-                f"no experiment starts with {prefix!r}; "
+                f"no experiment {f'on the {board} ' if board else ''}starts with {prefix!r}; "
                 + suggest(prefix, (e.name for e in experiments))
             )
     return [e for e in experiments if not wanted or e.name.startswith(wanted)]

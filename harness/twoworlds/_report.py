@@ -50,8 +50,7 @@ def _render(results: Results, figures: dict[str, bytes]) -> str:
     return environment.get_template("report.html").render(
         sections=sections,
         quick=results.quick,
-        board=results.board._document.path.name,
-        settings=results.board._document.settings,
+        boards=[board._document for board in results.boards.values()],
     )
 
 
@@ -74,5 +73,5 @@ def _manifest(results: Results, files: dict[str, bytes]) -> dict[str, object]:
             name: _hash_of_tree(PACKAGE / name) for name in ("firmware", "freertos", "systems")
         },
         "files": {name: hashlib.sha256(content).hexdigest() for name, content in files.items()},
-        "board": results.board.parameters(),
+        "boards": {kind: board.parameters() for kind, board in results.boards.items()},
     }

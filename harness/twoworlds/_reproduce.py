@@ -41,7 +41,7 @@ class Results:
     """What `reproduce` measured. Index it by an experiment's name."""
 
     experiments: dict[str, Result]
-    board: Board
+    boards: dict[str, Board]  # by kind, such as "musca-a"
     quick: bool
     seed: int
 
@@ -69,18 +69,20 @@ def reproduce(
 ) -> Results:
     """Runs the experiments whose names start with any of `names`, or all of them.
 
-    `quick` shortens the windows. `on_progress` gets a name, its points done and its points in all.
+    With a `board`, only those for its kind are run, on it. `quick` shortens the windows.
+    `on_progress` gets a name, its points done and its points in all.
     """
-    experiments = select(names)
-    board = board or load_board()
+    experiments = select(names, board._file.board if board else None)
+    boards = {kind: board or load_board(kind) for kind in sorted({e.board for e in experiments})}
     results = {}
     with local_processes(executor) as pool:
-        lab = Lab(pool, board, quick=quick, seed=seed)
+        labs = {kind: Lab(pool, boards[kind], quick=quick, seed=seed) for kind in boards}
         for experiment in experiments:
+            lab = labs[experiment.board]
             if on_progress:
                 lab.on_progress = partial(on_progress, experiment.name)
             outcome = experiment.run(lab)
             results[experiment.name] = Result(
                 experiment.compare(outcome), outcome.samples, experiment
             )
-    return Results(results, board, quick, seed)
+    return Results(results, boards, quick, seed)
