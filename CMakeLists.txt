@@ -23,4 +23,4 @@ endif()
 
 install(DIRECTORY hypervisor/ DESTINATION twoworlds/firmware)
 install(DIRECTORY experiments/ DESTINATION twoworlds/experiments PATTERN __pycache__ EXCLUDE)
-install(FILES vp/musca_a/musca-a.toml DESTINATION twoworlds/boards)
+install(FILES vp/musca_a/musca-a.toml vp/zynq7000/zynq7000.toml DESTINATION twoworlds/boards)

@@ -13,6 +13,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, ScalarFormatter
 
+from twoworlds._board_musca_a import MuscaFile
 from twoworlds._document import Settings
 from twoworlds._experiment import Experiment, Outcome
 from twoworlds._lab import Lab, Point
@@ -41,7 +42,7 @@ def point(lab: Lab, case: str, state: str) -> Point:
 def run(lab: Lab) -> Outcome:
     runs = [(case, "busy") for case in CASES] + [("s_vm", "idle"), ("ns_vm", "idle")]
     points = {key: point(lab, *key) for key in runs if lab.wants(f"tzm-latency/{key[0]}/")}
-    nanoseconds = 1e9 / lab.board._file.hertz("system")
+    nanoseconds = 1e9 / lab.board._file_of(MuscaFile).hertz("system")
     samples = pd.DataFrame(
         [
             (case, state, cycles * nanoseconds, count)

@@ -1,17 +1,20 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET GLOBAL systemc)
 find_package(Boost REQUIRED COMPONENTS context GLOBAL)
+find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto GLOBAL)
 find_package(pybind11 CONFIG REQUIRED)
 
 add_subdirectory(cpu/unicorn)
 
 file(GLOB sources CONFIGURE_DEPENDS
-  bus/*.cpp cpu/*.cpp cpu/m33/*.cpp debug/*.cpp devices/*.cpp memory/*.cpp musca_a/*.cpp)
+  board/*.cpp bus/*.cpp cpu/*.cpp cpu/a9/*.cpp cpu/a9/*/*.cpp cpu/m33/*.cpp debug/*.cpp
+  devices/*.cpp memory/*.cpp musca_a/*.cpp zynq7000/*.cpp)
 add_library(vp STATIC ${sources})
 target_include_directories(vp PUBLIC .)
 target_compile_definitions(vp PUBLIC SC_INCLUDE_DYNAMIC_PROCESSES)
 target_compile_options(vp PUBLIC ${WARNINGS})
-target_link_libraries(vp PUBLIC PkgConfig::SystemC Boost::context PRIVATE engine capstone)
+target_link_libraries(vp PUBLIC PkgConfig::SystemC Boost::context OpenSSL::Crypto
+  PRIVATE engine capstone)
 target_precompile_headers(vp PRIVATE <systemc> <tlm>)
 
 pybind11_add_module(_core NO_EXTRAS python/module.cpp)

@@ -4,9 +4,16 @@ import fnmatch
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
-from twoworlds._board_file import BoardFile, Port, problems
+from twoworlds._board_file import BoardFile
+from twoworlds._board_musca_a import MuscaFile
+from twoworlds._board_zynq7000 import ZynqFile
 from twoworlds._document import Document, Settings
+
+File = TypeVar("File", bound=BoardFile)
+
+_SCHEMAS: dict[str, type[BoardFile]] = {"musca-a": MuscaFile, "zynq7000": ZynqFile}
 
 
 def _flatten(value: object, path: str = "") -> Iterator[tuple[str, int | str]]:
@@ -32,12 +39,7 @@ class Board:
 
     def parameters(self) -> dict[str, int | str]:
         """Every parameter by its dotted name, in bytes, hertz and cycles."""
-        values = self._file.model_dump(exclude={"fitted", "assumed", "sourced"})
-        for user in [*values["memories"].values(), *values["buses"].values()]:
-            values["ports"].setdefault(user["port"], Port().model_dump())
-        for name, device in self._file.devices.items():
-            values["devices"][name]["aliased"] = len(device.bases) > 1
-        return dict(_flatten(values))
+        return dict(_flatten(self._file.parameters()))
 
     def provenance(self, parameter: str) -> str | None:
         """Whether a parameter is "fitted", "assumed" or "sourced"."""
@@ -47,14 +49,16 @@ class Board:
         return None
 
     def _for_platform(self) -> dict[str, int | str]:
-        """To the platform, each MPC is also a device on the bus."""
-        values = self.parameters()
-        for name, memory in self._file.memories.items():
-            if memory.mpc:
-                device = self._file.mpc_as_device(memory.mpc)
-                entry = device.model_dump() | {"aliased": len(device.bases) > 1}
-                values.update(_flatten(entry, f"devices.{name}_mpc"))
-        return values
+        return dict(_flatten(self._file.for_platform()))
+
+    def _file_of(self, schema: type[File]) -> File:
+        """For what suits one kind of board only."""
+        if not isinstance(self._file, schema):
+            wanted = next(name for name, other in _SCHEMAS.items() if other is schema)
+            raise self._document.error(
+                "board", f"this is a {self._file.board}, and what is to run on it needs a {wanted}"
+            )
+        return self._file
 
 
 def load_board(board: str | Path = "musca-a", settings: Settings | None = None) -> Board:
@@ -63,6 +67,6 @@ def load_board(board: str | Path = "musca-a", settings: Settings | None = None) 
 
 
 def validate_board(document: Document) -> Board:
-    file = document.validate(BoardFile)
-    document.refuse(problems(file))
+    file = document.validate(document.choose("board", _SCHEMAS))
+    document.refuse(file.problems())
     return Board(document, file)

@@ -13,7 +13,7 @@ import twoworlds
 from twoworlds import InputError, Machine, MeasurementError, System, load_board, load_system
 from twoworlds._document import Settings, parse_setting, stock
 from twoworlds._output import write_whole
-from twoworlds._terminal import Terminal
+from twoworlds._terminal import Terminal, say
 from twoworlds._units import format_size
 
 app = typer.Typer(
@@ -28,7 +28,7 @@ SystemName = Annotated[
     str, typer.Argument(metavar="SYSTEM", help="A system file, or a stock system such as tzm-amp.")
 ]
 BoardName = Annotated[
-    str | None, typer.Option("--board", metavar="BOARD", help="musca-a, or a board file.")
+    str | None, typer.Option("--board", metavar="BOARD", help="musca-a, zynq7000, or a board file.")
 ]
 Set = Annotated[
     list[str] | None,
@@ -51,8 +51,8 @@ def _system(name: str, board: str | None, assignments: list[str] | None) -> Syst
     return load_system(name, _settings(assignments), load_board(board) if board else None)
 
 
-def _say(message: str) -> None:
-    print(f"twoworlds: {message}", file=sys.stderr)
+def _looks_like_an_image(name: str) -> bool:
+    return Path(name).suffix.lower() in (".elf", ".hex", ".axf", ".bin") or "@0" in name
 
 
 def _print_table(headings: list[str], rows: list[list[str]]) -> None:
@@ -67,7 +67,8 @@ def run(
     inputs: Annotated[
         list[str],
         typer.Argument(
-            metavar="SYSTEM | IMAGE...", help="With --board: ELF, Intel HEX or FILE@ADDRESS."
+            metavar="SYSTEM | IMAGE...",
+            help="With --board: ELF, Intel HEX, BOOT.BIN or FILE@ADDRESS.",
         ),
     ],
     board: BoardName = None,
@@ -92,8 +93,8 @@ def run(
     timed = timing == Timing.on
     if board and not inputs[0].endswith(".toml") and inputs[0] not in stock("system"):
         machine = Machine(load_board(board, _settings(assignments)), inputs, timing=timed)
-    elif len(inputs) > 1 or Path(inputs[0]).suffix in (".elf", ".hex", ".axf") or "@0" in inputs[0]:
-        raise InputError(f"{inputs[-1]}: images need a board, such as --board musca-a")
+    elif len(inputs) > 1 or _looks_like_an_image(inputs[0]):
+        raise InputError(f"{inputs[-1]}: images need a board, such as --board zynq7000")
     else:
         system = _system(inputs[0], board, assignments)
         if seed is not None:
@@ -102,19 +103,15 @@ def run(
             )
         machine = Machine.from_system(system, timing=timed)
 
-    terminal = Terminal(machine, explain)
     try:
-        with terminal.attached():
-            stop: str = machine.run(time, each_slice=terminal.exchange)
-            while stop == "idle" and terminal.awaits_input() and terminal.forward_input(wait=True):
-                stop = machine.run(each_slice=terminal.exchange)
+        stop: str = Terminal(machine, explain).run(time)
     except KeyboardInterrupt:
         stop = "interrupted"
     if stop == "idle":
-        _say(f"at {machine.time * 1e3:g} ms all cores sleep, and nothing can wake them")
+        say(f"at {machine.time * 1e3:g} ms all cores sleep, and nothing can wake them")
     for uart in ("uart0", "uart1"):
         if uart != machine.board._file.console and machine.uart_output(uart):
-            _say(f"{uart} printed something too; see it with --set console={uart}")
+            say(f"{uart} printed something too; see it with --set console={uart}")
     if statistics:
         tables = {
             name: table.to_dict("records") for name, table in vars(machine.statistics()).items()
@@ -130,7 +127,9 @@ def run(
             statistics, json.dumps(summary | tables | {"events": events}, indent=2).encode()
         )
     raise typer.Exit(
-        130 if stop == "interrupted" else int(stop == "lockup" or bool(machine.exit_status))
+        130
+        if stop == "interrupted"
+        else int(stop in ("lockup", "lockdown") or bool(machine.exit_status))
     )
 
 
@@ -158,7 +157,7 @@ def check(system: SystemName, board: BoardName = None, assignments: Set = None) 
 def build(system: SystemName, out: Out, board: BoardName = None, assignments: Set = None) -> None:
     """Write a system's flash image, ELF files and linker scripts."""
     twoworlds.build(_system(system, board, assignments)).save(out)
-    _say(f"wrote {out / 'flash.hex'}, with the ELF files and linker scripts beside it")
+    say(f"wrote {out / 'flash.hex'}, with the ELF files and linker scripts beside it")
 
 
 @app.command()
@@ -176,8 +175,12 @@ def reproduce(
     """Rerun the papers' experiments, and set the results beside the published ones."""
     from twoworlds._experiment import select
 
-    hardware = load_board(board or "musca-a", _settings(assignments))
-    select(names or [])
+    kinds = sorted({experiment.board for experiment in select(names or [])})
+    if assignments and not board and len(kinds) > 1:
+        raise InputError(f"--set: say which board it is for, with --board {' or '.join(kinds)}")
+    hardware = (
+        load_board(board or kinds[0], _settings(assignments)) if board or assignments else None
+    )
     out.mkdir(parents=True, exist_ok=True)  # fail now, rather than after the runs
     columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn())
     # Without a refreshing thread, since the workers are forked.
@@ -209,12 +212,14 @@ def reproduce(
             for r in scored.to_dict("records")
         ],
     )
-    _say(f"wrote {out / 'report.html'}")
+    say(f"wrote {out / 'report.html'}")
 
 
 @app.command()
 def calibrate(
-    board: Annotated[str, typer.Argument(metavar="BOARD", help="musca-a, or a board file.")],
+    board: Annotated[
+        str, typer.Argument(metavar="BOARD", help="musca-a, zynq7000, or a board file.")
+    ],
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the refitted board file.")
     ] = None,
@@ -223,11 +228,11 @@ def calibrate(
 ) -> None:
     """Refit a board's free parameters on the published `fit` rows."""
     start = load_board(board, _settings(assignments))
-    _say("trying " + ", ".join(start._file.fitted))
+    say("trying " + ", ".join(start._file.fitted))
     result = twoworlds.calibrate(
         start,
         quick=quick,
-        on_trial=lambda values, cost: _say(f"{list(values.values())}: cost {cost:.3f}"),
+        on_trial=lambda values, cost: say(f"{list(values.values())}: cost {cost:.3f}"),
     )
     before = start.parameters()
     _print_table(
@@ -250,11 +255,11 @@ def main() -> None:
     try:
         app(prog_name="twoworlds")
     except MeasurementError as error:
-        _say(str(error))
+        say(str(error))
         sys.exit(1)
     except InputError as error:
-        _say(str(error))
+        say(str(error))
         sys.exit(2)
     except OSError as error:
-        _say(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        say(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         sys.exit(2)

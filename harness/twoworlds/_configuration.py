@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from twoworlds._board_file import SECURE_ALIAS, BoardFile, Device
+from twoworlds._board_musca_a import SECURE_ALIAS, Device, MuscaFile
 from twoworlds._system import System
 from twoworlds._system_file import DOORBELL, SLICE_TIMER, cycles
 
@@ -36,7 +36,7 @@ def _address(device: Device, secure: bool) -> int:
 
 
 def guest_macros(system: System, name: str) -> Macros:
-    file, board = system._file, system.board._file
+    file, board = system._file, system.board._file_of(MuscaFile)
     partition = file.partitions[name]
     hertz = board.core_hertz(partition.core)
     macros: dict[str, int | str] = {
@@ -64,7 +64,7 @@ def guest_macros(system: System, name: str) -> Macros:
 
 
 def _partition_entry(system: System, name: str) -> str:
-    file, board = system._file, system.board._file
+    file, board = system._file, system.board._file_of(MuscaFile)
     partition = file.partitions[name]
     irqs = sum(1 << irq for irq in partition.irqs(board))
     regions = [(r.address, r.size) for r in (system._layout[name, p] for p in ("code", "data"))]
@@ -84,13 +84,13 @@ def _partition_entry(system: System, name: str) -> str:
     return _braces(f".{key} = {value}" for key, value in fields.items())
 
 
-def _mpc(board: BoardFile, memory: str) -> str | None:
+def _mpc(board: MuscaFile, memory: str) -> str | None:
     mpc = board.memories[memory].mpc
     return f"(struct mpc*){mpc.base | SECURE_ALIAS:#x}" if mpc else None
 
 
 def hypervisor_macros(system: System) -> Macros:
-    file, board = system._file, system.board._file
+    file, board = system._file, system.board._file_of(MuscaFile)
     assert file.hypervisor
     memories = [
         _braces([mpc, _braces([region.offset, region.size])])

@@ -73,12 +73,18 @@ class Document:
     def with_settings(self, settings: Settings) -> Self:
         return replace(self, settings={**self.settings, **settings})
 
+    def choose(self, key: str, schemas: Mapping[str, type[Schema]]) -> type[Schema]:
+        """The schema that one key of the file names."""
+        name = self._values().get(key)
+        if name is None:
+            raise self.error(key, "this key is required")
+        if not isinstance(name, str) or name not in schemas:
+            raise self.error(key, f"unknown {key} {name!r}; {suggest(str(name), schemas)}")
+        return schemas[name]
+
     def validate(self, schema: type[Schema]) -> Schema:
-        values = self._values()
-        if values.pop("format", FORMAT) != FORMAT:
-            raise self.error("format", f"this release reads format {FORMAT} only")
         try:
-            return schema.model_validate(values)
+            return schema.model_validate(self._values())
         except ValidationError as failure:
             # A misspelt key also makes the right one missing; the first is the news.
             problems = sorted(failure.errors(), key=lambda e: e["type"] != "extra_forbidden")
@@ -126,6 +132,8 @@ class Document:
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise InputError(f"{self.path}: not valid TOML: {error}") from None
         self.apply_settings(values)
+        if values.pop("format", FORMAT) != FORMAT:
+            raise self.error("format", f"this release reads format {FORMAT} only")
         return values
 
     def _line_of(self, place: str) -> int:

@@ -10,7 +10,7 @@ from string import Template
 from intelhex import IntelHex
 
 from twoworlds import _configuration as configuration
-from twoworlds._board_file import SECURE_ALIAS
+from twoworlds._board_musca_a import SECURE_ALIAS, MuscaFile
 from twoworlds._document import PACKAGE
 from twoworlds._images import Image, read_image
 from twoworlds._output import write_whole
@@ -124,7 +124,7 @@ class _Builder:
                 )
         flags = self._configured(configuration.loader_macros(self.system, payloads))
         used = max(region.end for region in layout.values() if region.memory == start.memory)
-        window = self.system.board._file.memories[start.memory].mapped_size
+        window = self.system.board._file_of(MuscaFile).memories[start.memory].mapped_size
         objects = self._compile("board", _sources_in(_FIRMWARE / "boot"), flags)
         self._link("loader", objects, spare_address=start.address + used, spare_size=window - used)
 

@@ -1,6 +1,7 @@
-"""ELF, Intel HEX and raw files, as bytes at physical addresses."""
+"""ELF, Intel HEX, BOOT.BIN and raw files, as bytes at physical addresses."""
 
 import io
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 from intelhex import IntelHex, IntelHexError
 
+from twoworlds import _boot_image
 from twoworlds._document import read_file
 from twoworlds._errors import InputError
 from twoworlds._units import parse_size
@@ -29,7 +31,17 @@ class Symbol:
 class Image:
     name: str
     segments: list[tuple[int, bytes]]
+    entry: int | None = None
     elf: bytes | None = None
+
+    @property
+    def boots(self) -> bool:
+        """Whether it puts a BOOT.BIN in a Zynq's flash."""
+        return any(
+            0 <= address - _boot_image.FLASH_BASE < _boot_image.FLASH_WINDOW
+            and _boot_image.is_boot_image(content)
+            for address, content in self.segments
+        )
 
     def symbols(self) -> list[Symbol]:
         try:
@@ -46,25 +58,29 @@ class Image:
 
 
 def read_image(source: str | Path) -> Image:
-    """An ELF or Intel HEX file, or FILE@ADDRESS."""
+    """An ELF file, an Intel HEX file, a BOOT.BIN, or FILE@ADDRESS."""
     name, at, address = str(source).rpartition("@")
     if at and not Path(source).exists():
         try:
-            image = Image(name, [(parse_size(address), read_file(Path(name)))])
+            base = parse_size(address)
         except ValueError:
             raise InputError(
                 f"{source}: {address!r} is not an address such as 0x10200000"
             ) from None
+        image = Image(name, [(base, read_file(Path(name)))], base)
     else:
         content = read_file(Path(source))
         text = content.removeprefix(b"\xef\xbb\xbf")
         if content.startswith(_ELF_MAGIC):
             image = _read_elf(str(source), content)
+        elif _boot_image.is_boot_image(content):
+            _check_whole(str(source), content, _boot_image.parts(content))
+            image = Image(str(source), [(_boot_image.FLASH_BASE, content)])
         elif text.lstrip().startswith(b":"):
             image = _read_hex(str(source), text)
         else:
             raise InputError(
-                f"{source}: not an ELF or Intel HEX file; give a raw image as FILE@ADDRESS"
+                f"{source}: not ELF, Intel HEX or a BOOT.BIN; give a raw image as FILE@ADDRESS"
             )
     if not any(content for _, content in image.segments):
         raise InputError(f"{image.name}: it holds nothing to load")
@@ -93,12 +109,16 @@ def _read_elf(name: str, content: bytes) -> Image:
         raise InputError(
             f"{name}: ELF headers: truncated or damaged at {len(content)} bytes ({error})"
         ) from None
-    for part, end in sorted(ends.items(), key=lambda entry: entry[1]):
+    _check_whole(name, content, sorted(ends.items(), key=lambda entry: entry[1]))
+    return Image(name, segments, elf["e_entry"], content)
+
+
+def _check_whole(name: str, content: bytes, ends: Iterable[tuple[str, int]]) -> None:
+    for part, end in ends:
         if end > len(content):
             raise InputError(
                 f"{name}: {part}: truncated; it ends at byte {end}, and the file has {len(content)}"
             )
-    return Image(name, segments, content)
 
 
 def _read_hex(name: str, content: bytes) -> Image:
@@ -109,6 +129,7 @@ def _read_hex(name: str, content: bytes) -> Image:
         raise InputError(f"{name}: {error}") from None
     if not any(line.upper() == ":00000001FF" for line in lines):
         raise InputError(f"{name}:{len(lines)}: truncated; there is no end-of-file record")
-    return Image(
-        name, [(start, parsed.gets(start, end - start)) for start, end in parsed.segments()]
-    )
+    segments = [(start, parsed.gets(start, end - start)) for start, end in parsed.segments()]
+    record = parsed.start_addr or {}
+    entry = 16 * record["CS"] + record["IP"] if "CS" in record else record.get("EIP")
+    return Image(name, segments, entry)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from twoworlds._board_file import SECURE_ALIAS, BoardFile
+from twoworlds._board_musca_a import SECURE_ALIAS, MuscaFile
 from twoworlds._document import Document
 from twoworlds._errors import suggest
 from twoworlds._system_file import Placement, SystemFile
@@ -39,7 +39,7 @@ def _place(owner: str, part: str) -> str:
     return f"{owner}.{part}" if owner in ("hypervisor", "loader") else f"partitions.{owner}.{part}"
 
 
-def lay_out(document: Document, file: SystemFile, board: BoardFile) -> Layout:
+def lay_out(document: Document, file: SystemFile, board: MuscaFile) -> Layout:
     """Regions with an offset go there. The rest take the first gap that fits, in order."""
     flash_name, flash = next((n, m) for n, m in board.memories.items() if m.kind == "flash")
     if board.boot_vector != flash.base + SECURE_ALIAS:
@@ -70,7 +70,7 @@ class _Misfit(Exception):
 
 
 def _fit(
-    owner: str, part: str, secure: bool, wish: Placement, board: BoardFile, placed: list[Region]
+    owner: str, part: str, secure: bool, wish: Placement, board: MuscaFile, placed: list[Region]
 ) -> Region:
     memory = board.memories.get(wish.memory)
     if memory is None:

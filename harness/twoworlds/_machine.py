@@ -21,7 +21,14 @@ _LONGEST_RUN = 100 * 86400 * PICOSECONDS
 _KEPT_OUTPUT = 16 << 20
 _UARTS = ("uart0", "uart1")
 
-Stop = Literal["time", "output", "exit", "lockup", "idle"]
+Stop = Literal["time", "output", "exit", "lockup", "lockdown", "idle"]
+
+
+def picoseconds(time: str) -> int:
+    try:
+        return parse_time(time)
+    except ValueError as error:
+        raise InputError(f"time: {error}") from None
 
 
 @dataclass(frozen=True)
@@ -30,7 +37,7 @@ class Statistics:
 
     cycles: "pd.DataFrame"  # core, state (a world, or asleep), cycles, instructions, exceptions
     stalls: "pd.DataFrame"  # core, port, target, cause, culprit (a core), cycles
-    caches: "pd.DataFrame"  # core, hits, misses, uncached
+    caches: "pd.DataFrame"  # core, cache, hits, misses, uncached
 
 
 class Machine:
@@ -49,6 +56,9 @@ class Machine:
         self._events: list[Event] = []
         self._images = [read_image(image) for image in images]
         self._symbol_files: list[Path] = []
+        entry = self.board._file.entry(self._images)
+        if entry is not None:
+            self._platform.set_entry(entry & 0xFFFF_FFFF)
         for image in self._images:
             self._load(image)
 
@@ -71,13 +81,11 @@ class Machine:
         """Runs for a simulated `time` such as "10ms", and returns why it stopped.
 
         It also stops within a millisecond of the console printing `until`, when a guest exits or
-        locks up, and, without a `time`, when all cores sleep with nothing to wake them.
+        locks up, when the chip locks down, and, without a `time`, when all cores sleep with
+        nothing to wake them.
         `each_slice` is called every millisecond with the console's new bytes.
         """
-        try:
-            length = _LONGEST_RUN if time is None else parse_time(time)
-        except ValueError as error:
-            raise InputError(f"time: {error}") from None
+        length = _LONGEST_RUN if time is None else picoseconds(time)
         status = self._platform.status()
         end = min(status["time"] + length, _LONGEST_RUN)
         wanted, recent = (until or "").encode(), b""
@@ -89,6 +97,8 @@ class Machine:
                 each_slice(printed)  # which may send input, and so end an idle spell
             status = self._platform.status()
             recent = recent[-len(wanted) :] + printed
+            if status["locked_down"]:
+                return "lockdown"
             if status["locked_up"]:
                 return "lockup"
             if wanted and wanted in recent:
@@ -122,14 +132,15 @@ class Machine:
 
     def drive_pins(self, levels: int) -> None:
         """Applies levels to the GPIO pins, one bit each."""
-        self._platform.drive_pins(levels & 0xFFFF)
+        self._platform.drive_pins(levels % (1 << 64))
 
     @property
     def events(self) -> list[Event]:
         """The first 10,000 refused accesses, and one for each unmodelled address."""
-        for time, core, secure, pc, *rest in self._platform.events(len(self._events)):
-            function = next((s.name for s in self._symbols if 0 <= pc - s.address < s.size), None)
-            self._events.append(Event(time / PICOSECONDS, core, secure, pc, *rest, function))  # type: ignore[arg-type, call-arg]
+        for fields in self._platform.events(len(self._events)):
+            fields["time"] /= PICOSECONDS
+            function = None if fields["actor"] else self._function_at(fields["pc"])
+            self._events.append(Event(**fields, function=function))
         return self._events
 
     def statistics(self) -> Statistics:
@@ -145,7 +156,8 @@ class Machine:
                 columns=["core", "port", "target", "cause", "culprit", "cycles"],
             ),
             pd.DataFrame(
-                self._platform.cache_counts(), columns=["core", "hits", "misses", "uncached"]
+                self._platform.cache_counts(),
+                columns=["core", "cache", "hits", "misses", "uncached"],
             ),
         )
 
@@ -154,12 +166,12 @@ class Machine:
         cores = {"cpu0": 0, "cpu1": 1}
         if unit in cores:
             return self._platform.core_registers(cores[unit])
-        devices = self._platform.device_registers()
+        devices = self._platform.devices()
         if unit not in devices:
             raise InputError(
                 f"unknown core or device {unit!r}; {suggest(unit, [*cores, *devices])}"
             )
-        return devices[unit]
+        return self._platform.device_registers(unit)
 
     def address_of(self, symbol: str) -> int:
         addresses = {s.address for s in self._symbols if s.name == symbol}
@@ -171,7 +183,7 @@ class Machine:
         """Reads past every security filter, without side effects."""
         content = (
             self._platform.read(address, length)
-            if 0 <= address <= address + length < 1 << 32
+            if 0 <= address < 1 << 32 and 0 <= length <= (1 << 32) - address
             else None
         )
         if content is None:
@@ -180,7 +192,8 @@ class Machine:
 
     def write(self, address: int, content: bytes) -> None:
         """Writes to RAM or flash past every security filter."""
-        if not 0 <= address < 1 << 32 or not self._platform.write(address, content):
+        fits = 0 <= address < 1 << 32 and address + len(content) <= 1 << 32
+        if not fits or not self._platform.write(address, content):
             raise InputError(f"the board has no memory for {len(content)} bytes at {address:#010x}")
 
     def _load(self, image: Image) -> None:
@@ -194,6 +207,9 @@ class Machine:
     def _symbols(self) -> list[Symbol]:
         images = self._images + [read_image(path) for path in self._symbol_files]
         return [symbol for image in images for symbol in image.symbols()]
+
+    def _function_at(self, pc: int) -> str | None:
+        return next((s.name for s in self._symbols if 0 <= pc - s.address < s.size), None)
 
     def _uart(self, name: str) -> str:
         if name not in _UARTS:

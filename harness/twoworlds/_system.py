@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from twoworlds._board import Board, validate_board
-from twoworlds._board_file import BoardFile
+from twoworlds._board_musca_a import MuscaFile
 from twoworlds._document import Document, Settings
 from twoworlds._layout import Layout, lay_out
 from twoworlds._system_file import SystemFile, problems
@@ -43,16 +43,16 @@ def load_system(
 
 
 def _validate(document: Document, board: Board | None, settings: Settings) -> System:
-    board_keys = BoardFile.model_fields.keys() - {"board"}
+    board_keys = MuscaFile.model_fields.keys() - {"board"}
     of_board = {path: value for path, value in settings.items() if path.split(".")[0] in board_keys}
     document = document.with_settings({p: v for p, v in settings.items() if p not in of_board})
     file = document.validate(SystemFile)
     if board is None or "board" in settings:
         board = validate_board(Document.open(file.board, "board", document.path.parent))
     board = board.with_settings(of_board)
-    document.refuse(problems(file, board._file))
+    document.refuse(problems(file, board._file_of(MuscaFile)))
     for name, partition in file.partitions.items():
         for source in partition.sources:
             if not (document.path.parent / source).is_file():
                 raise document.error(f"partitions.{name}.sources", f"there is no file {source}")
-    return System(board, document, file, lay_out(document, file, board._file))
+    return System(board, document, file, lay_out(document, file, board._file_of(MuscaFile)))

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from twoworlds._board_file import SECURE_ALIAS, BoardFile
+from twoworlds._board_musca_a import SECURE_ALIAS, MuscaFile
 from twoworlds._document import PACKAGE, Name, Problems, Table
 from twoworlds._errors import suggest
 from twoworlds._units import PICOSECONDS, Size, Time
@@ -52,7 +52,7 @@ class Partition(Table):
     def secure(self) -> bool:
         return self.world == "secure"
 
-    def irqs(self, board: BoardFile) -> list[int]:
+    def irqs(self, board: MuscaFile) -> list[int]:
         own = [irq for irq in (self.software_interrupt, self.message_interrupt) if irq is not None]
         return own + [irq for name in self.devices for irq in board.devices[name].irqs]
 
@@ -96,12 +96,12 @@ def cycles(time: int, hertz: int) -> int:
     return time * hertz // PICOSECONDS
 
 
-def problems(file: SystemFile, board: BoardFile) -> Problems:
+def problems(file: SystemFile, board: MuscaFile) -> Problems:
     for check in (_check_partitions, _check_worlds, _check_devices, _check_interrupts):
         yield from check(file, board)
 
 
-def _check_partitions(file: SystemFile, board: BoardFile) -> Problems:
+def _check_partitions(file: SystemFile, board: MuscaFile) -> Problems:
     for name, partition in file.partitions.items():
         place = f"partitions.{name}"
         if name in ("hypervisor", "loader"):
@@ -123,7 +123,7 @@ def _check_partitions(file: SystemFile, board: BoardFile) -> Problems:
                 )
 
 
-def _check_worlds(file: SystemFile, board: BoardFile) -> Problems:
+def _check_worlds(file: SystemFile, board: MuscaFile) -> Problems:
     secure = [name for name, partition in file.partitions.items() if partition.secure]
     if file.hypervisor is None:
         if len(file.partitions) > 1 or not secure:
@@ -144,7 +144,7 @@ def _check_worlds(file: SystemFile, board: BoardFile) -> Problems:
         yield "hypervisor.slice", "guests that share a core need a slice of 5,000 to 2^32 cycles"
 
 
-def _check_devices(file: SystemFile, board: BoardFile) -> Problems:
+def _check_devices(file: SystemFile, board: MuscaFile) -> Problems:
     owners = {name: f"the hypervisor, for {use}" for name, use in file.hypervisor_devices().items()}
     ports: dict[tuple[str, int], tuple[str, bool]] = {}
     for name, partition in file.partitions.items():
@@ -176,7 +176,7 @@ def _check_devices(file: SystemFile, board: BoardFile) -> Problems:
                     )
 
 
-def _check_interrupts(file: SystemFile, board: BoardFile) -> Problems:
+def _check_interrupts(file: SystemFile, board: MuscaFile) -> Problems:
     owners = {irq: name for name, device in board.devices.items() for irq in device.irqs}
     for name, partition in file.partitions.items():
         for key in ("software_interrupt", "message_interrupt"):

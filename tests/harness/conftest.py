@@ -11,6 +11,26 @@ SEMIHOSTING = r"""
     bkpt 0xAB
     .endm
 """
+A9_MACROS = r"""
+    .macro exit status
+    ldr r1, =0x20026 - 3 * \status
+    mov r0, #0x18
+    svc 0x123456
+    .endm
+    .macro poke address, value:vararg
+    ldr r0, =\address
+    ldr r1, =\value
+    str r1, [r0]
+    .endm
+"""
+
+
+def link(path, text, cpu, address):
+    source, elf = path.with_suffix(".S"), path.with_suffix(".elf")
+    source.write_text(f".syntax unified\n{text}\n")
+    command = ["arm-none-eabi-gcc", f"-mcpu={cpu}", "-nostdlib", f"-Wl,-n,-Ttext={address:#x}"]
+    subprocess.run([*command, source, "-o", elf], check=True)
+    return elf
 
 
 @pytest.fixture
@@ -18,19 +38,19 @@ def assemble(tmp_path):
     """Makes an ELF file that runs some assembly, from flash unless told otherwise."""
 
     def make(body, name="image", address=0x1020_0000):
-        source, elf = tmp_path / f"{name}.S", tmp_path / f"{name}.elf"
-        source.write_text(
-            f".syntax unified\n{SEMIHOSTING}\n.word 0x30008000, _start\n"
-            f".global _start\n.thumb_func\n_start:\n{body}\n"
-        )
-        command = [
-            "arm-none-eabi-gcc",
-            "-mcpu=cortex-m33",
-            "-nostdlib",
-            f"-Wl,-n,-Ttext={address:#x}",
-        ]
-        subprocess.run([*command, source, "-o", elf], check=True)
-        return elf
+        start = ".word 0x30008000, _start\n.global _start\n.thumb_func\n_start:"
+        return link(tmp_path / name, f"{SEMIHOSTING}\n{start}\n{body}", "cortex-m33", address)
+
+    return make
+
+
+@pytest.fixture
+def assemble_a9(tmp_path):
+    """The same for a Zynq, from DDR. `poke` stores a word, and spoils r0 and r1."""
+
+    def make(body, name="image", address=0x10_0000):
+        text = f"{A9_MACROS}\n.global _start\n_start:\n{body}"
+        return link(tmp_path / name, text, "cortex-a9", address)
 
     return make
 

@@ -12,15 +12,17 @@ namespace twoworlds {
 // Something that firmware did and that its author would want to hear of.
 struct Event {
     Tick time = 0;
-    unsigned core = 0;
+    unsigned core = 0; // or the number of another bus master
     bool secure = true;
     uint32_t pc = 0;
-    std::string kind;   // "denied", "unmapped", "unmodelled" or "lockup"
-    std::string access; // "read", "write", "fetch" or "return"
+    std::string kind;   // "denied", "unmapped", "unmodelled", "fault", "lockup" or "lockdown"
+    std::string access; // "read", "write", "fetch", "return", "write-back" or "table walk"
     uint32_t address = 0;
     std::string unit;
     std::string register_name; // the one that decided
     uint32_t register_value = 0;
+    std::string actor = {};  // who did it, if no core did
+    std::string reason = {}; // of a fault or a lockdown, in words
 };
 
 // Bounded, since a guest can cause events for ever.
@@ -29,7 +31,7 @@ class EventLog {
     static constexpr size_t kCapacity = 10'000;
 
     void add(Event event) {
-        if (events_.size() < kCapacity || event.kind == "lockup") {
+        if (events_.size() < kCapacity || event.kind == "lockup" || event.kind == "lockdown") {
             events_.push_back(std::move(event));
         }
     }

@@ -13,6 +13,7 @@ struct Host {
     EventLog log;
     std::optional<int> exit_status;
     bool locked_up = false;
+    bool locked_down = false; // until power-on
 };
 
 } // namespace twoworlds

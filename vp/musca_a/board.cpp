@@ -5,6 +5,7 @@
 #include "devices/dual_timer.h"
 #include "devices/mhu.h"
 #include "devices/mpc.h"
+#include "devices/pl011.h"
 #include "devices/watchdog.h"
 #include "memory/ram.h"
 #include "musca_a/cache_control.h"
@@ -20,31 +21,11 @@ namespace {
 constexpr uint32_t kSecureAlias = 0x1000'0000;
 constexpr unsigned kCores = 2;
 
-std::string numbered(const char* stem, unsigned number) { return stem + std::to_string(number); }
-
 } // namespace
-
-template <typename Module, typename... Arguments>
-Module& Board::add(const std::string& name, Arguments&&... arguments) {
-    auto module = std::make_shared<Module>(name.c_str(), std::forward<Arguments>(arguments)...);
-    parts_.push_back(module);
-    if constexpr (std::is_base_of_v<Peripheral, Module>) {
-        peripherals[name] = module.get();
-    }
-    return *module;
-}
-
-template <typename Device, typename... Arguments>
-Device& Board::place(const std::string& name, Arguments&&... arguments) {
-    auto& device = add<Device>(name, std::forward<Arguments>(arguments)...);
-    map(name, device.socket);
-    return device;
-}
 
 Board::Board(const sc_core::sc_module_name& name, const Parameters& parameters, bool timed,
              Host& host)
-    : sc_module(name), matrix("matrix", parameters.word("bridge.cycles")), parameters_(parameters),
-      host_(host) {
+    : twoworlds::Board(name, parameters, parameters.word("bridge.cycles"), host) {
     clocks_.emplace("fast", parameters.number("clocks.main"));
     clocks_.emplace("system", parameters.number("clocks.main"));
     clocks_.emplace("slow", parameters.number("clocks.slow"));
@@ -58,31 +39,42 @@ Board::Board(const sc_core::sc_module_name& name, const Parameters& parameters, 
     connect_interrupts();
 }
 
-Board::~Board() {
-    while (!parts_.empty()) {
-        parts_.pop_back();
+std::vector<Stall> Board::stalls(unsigned core) const {
+    const m33::Pipeline& pipeline = cores_.at(core)->pipeline();
+    std::vector<Stall> stalls;
+    const auto add_path = [&](const Path& path) {
+        const auto add = [&](const char* cause, unsigned culprit, Tick time) {
+            if (time != 0) {
+                stalls.push_back({path.slave().port->name, path.slave().name, cause, culprit,
+                                  time / pipeline.cycle()});
+            }
+        };
+        add("wait states", core, path.stalls.wait_states);
+        add("clock bridge", core, path.stalls.bridge);
+        for (unsigned culprit = 0; culprit < kMaxMasters; ++culprit) {
+            add("contention", culprit, path.stalls.contention[culprit]);
+            add("broken sequence", culprit, path.stalls.broken_sequence[culprit]);
+        }
+    };
+    add_path(pipeline.cache_path());
+    for (const Path& path : matrix.paths(core)) {
+        add_path(path);
     }
+    return stalls;
 }
 
-Board::Signal& Board::wire() { return add<Signal>(numbered("wire", parts_.size())); }
+std::vector<CacheCounts> Board::cache_counts() const {
+    std::vector<CacheCounts> rows;
+    for (unsigned core = 0; core < kCores; ++core) {
+        const auto& counts = caches_[core].counts;
+        rows.push_back({core, "icache", counts.hits, counts.misses, counts.uncached});
+    }
+    return rows;
+}
 
 // An interrupt line, counted from a device's first. Unless CPU1 has its own, both cores get CPU0's.
 Board::Signal& Board::line(const std::string& device, unsigned offset, unsigned core) {
-    Signal*& signal =
-        lines_[{parameters_.word("devices." + device + ".irqs." + std::to_string(offset)), core}];
-    return *(signal = &wire());
-}
-
-Port& Board::port(const std::string& name) {
-    Port*& port = ports_[name];
-    if (port == nullptr) {
-        const Parameters settings = parameters_.table("ports." + name);
-        const bool fixed = settings.text("arbitration") == "fixed-priority";
-        port = &matrix.add_port(
-            {name, fixed ? Port::Arbitration::FixedPriority : Port::Arbitration::RoundRobin,
-             settings.word("handover_cycles"), settings.flag("held_across_bridge")});
-    }
-    return *port;
+    return *(lines_[{irq_of(device, offset), core}] = &wire());
 }
 
 void Board::map(const std::string& name, Matrix::Target& target) {
@@ -113,12 +105,12 @@ void Board::add_system_control() {
         parameters_.word("clocks.system_divider"), parameters_.word("boot_vector")};
     controller_ =
         &place<SystemController>("system_control", config, clock("fast"), clock("system"));
-    controller_->start_core = [this](unsigned core, uint32_t table) { cores[core]->start(table); };
+    controller_->start_core = [this](unsigned core, uint32_t table) { cores_[core]->start(table); };
     controller_->reset_system = [this] {
         for (const auto& entry : peripherals) {
             entry.second->reset();
         }
-        for (m33::Core* core : cores) {
+        for (m33::Core* core : cores_) {
             core->hold();
         }
     };
@@ -128,7 +120,7 @@ void Board::add_system_control() {
     privilege_->mpc_irq.bind(line("privilege_control", 0));
     privilege_->ppc_irq.bind(line("privilege_control", 1));
     privilege_->on_attribution_change = [this] {
-        for (m33::Core* core : cores) {
+        for (m33::Core* core : cores_) {
             core->attribution_changed();
         }
     };
@@ -141,7 +133,7 @@ void Board::add_cores(bool timed) {
     for (unsigned n = 0; n < kCores; ++n) {
         const std::string name = numbered("cpu", n);
         const Parameters own = parameters_.table("cores." + name);
-        CodeCache& cache = caches.emplace_back(
+        CodeCache& cache = caches_.emplace_back(
             CacheTags(own.word("icache.size"), own.word("icache.ways"), own.word("icache.line")),
             clock(own.text("icache.clock")));
         const m33::Config config{
@@ -160,14 +152,12 @@ void Board::add_cores(bool timed) {
             add<m33::Core>(name, config,
                            m33::Core::Surroundings{lockstep, clock(own.text("clock")), matrix,
                                                    cache, *privilege_, monitor_, host_});
-        cores.push_back(&core);
+        cores_.push_back(&core);
         core.on_reset_request = [this, n] {
             controller_->request_reset(SystemController::CPU0_REQUEST + n);
         };
-        core.on_send_event = [this, n] { cores[1 - n]->receive_event(); };
-        Signal& nmi = wire();
-        controller_->nmi[n].bind(nmi);
-        core.nmi.bind(nmi);
+        core.on_send_event = [this, n] { cores_[1 - n]->receive_event(); };
+        join(controller_->nmi[n], core.nmi);
 
         auto& control = add<CacheControl>(numbered("icache", n), cache);
         control.irq.bind(line("icache", 0, n));
@@ -220,12 +210,8 @@ void Board::add_devices() {
     for (unsigned n = 0; n < 2; ++n) {
         auto& watchdog =
             place<Watchdog>(n == 0 ? "secure_watchdog" : "slow_watchdog", n == 0 ? system : slow);
-        Signal& bark = wire();
-        Signal& bite = wire();
-        watchdog.irq.bind(bark);
-        watchdog.reset_request.bind(bite);
-        controller_->watchdog_nmi[n].bind(bark);
-        controller_->watchdog_reset[1 + n].bind(bite);
+        join(watchdog.irq, controller_->watchdog_nmi[n]);
+        join(watchdog.reset_request, controller_->watchdog_reset[1 + n]);
     }
 
     for (const std::string name : {"mhu0", "mhu1"}) {
@@ -235,26 +221,19 @@ void Board::add_devices() {
         }
     }
     for (const std::string name : {"uart0", "uart1"}) {
-        std::string& output =
-            name == parameters_.text("console") ? host_.console : uart_output[name];
-        uarts[name] = &place<Pl011>(name, system, parameters_.word("uart_fifo"), output);
+        auto& uart = place<Pl011>(name, system, parameters_.word("uart_fifo"), output_of(name));
         for (unsigned n = 0; n < Pl011::LINES; ++n) {
-            uarts[name]->irq[n].bind(line(name, n));
+            uart.irq[n].bind(line(name, n));
         }
     }
-    gpio = &place<Gpio>("gpio", true);
+    gpio_ = &place<Gpio>("gpio", true);
     for (unsigned pin = 0; pin < Gpio::kPins; ++pin) {
-        gpio->pin_irq[pin].bind(line("gpio", pin));
+        gpio_->pin_irq[pin].bind(line("gpio", pin));
     }
-    gpio->combined_irq.bind(line("gpio", Gpio::kPins));
+    gpio_->combined_irq.bind(line("gpio", Gpio::kPins));
     place<Scc>("scc");
     place<SystemInformation>("system_information");
-
-    for (const std::string& name : parameters_.table("devices").names()) {
-        if (matrix.route(0, parameters_.word("devices." + name + ".base")).path == nullptr) {
-            place<Peripheral>(name);
-        }
-    }
+    place_unmodelled();
 }
 
 void Board::connect_interrupts() {
@@ -263,10 +242,10 @@ void Board::connect_interrupts() {
         privilege_->mpc_status[n].bind(mpc_status_.count(n) != 0 ? *mpc_status_[n] : low);
     }
     for (unsigned core = 0; core < kCores; ++core) {
-        for (unsigned number = 0; number < cores[core]->irq.size(); ++number) {
+        for (unsigned number = 0; number < cores_[core]->irq.size(); ++number) {
             auto found = lines_.find({number, core});
             found = found != lines_.end() ? found : lines_.find({number, 0});
-            cores[core]->irq[number].bind(found != lines_.end() ? *found->second : low);
+            cores_[core]->irq[number].bind(found != lines_.end() ? *found->second : low);
         }
     }
 }

@@ -1,45 +1,37 @@
 #pragma once
 
-#include <memory>
-
-#include "base/parameters.h"
+#include "board/board.h"
 #include "cpu/m33/core.h"
 #include "devices/gpio.h"
-#include "devices/pl011.h"
 #include "musca_a/privilege_control.h"
 #include "musca_a/system_controller.h"
 
 namespace twoworlds::musca_a {
 
 // The Musca-A test chip: an SSE-200 with two Cortex-M33, assembled from its board file.
-class Board : public sc_core::sc_module {
+class Board : public twoworlds::Board {
   public:
     Board(const sc_core::sc_module_name& name, const Parameters& parameters, bool timed,
           Host& host);
-    ~Board() override;
+    ~Board() override { dismantle(); }
 
-    Lockstep lockstep{"lockstep"};
-    Matrix matrix;
-    std::vector<m33::Core*> cores;
-    std::deque<CodeCache> caches;
-    std::map<std::string, Peripheral*> peripherals;
-    std::map<std::string, Pl011*> uarts;
-    std::map<std::string, std::string> uart_output; // of those that are not the console
-    Gpio* gpio = nullptr;
-
-    Clock& clock(const std::string& name) { return clocks_.at(name); }
+    bool backdoor(tlm::tlm_command command, uint32_t address, uint8_t* data,
+                  size_t length) override {
+        return matrix.backdoor(command, address, data, length, Backdoor::Loader);
+    }
+    void drive_pins(uint64_t levels) override { gpio_->drive(levels & 0xFFFF); }
+    unsigned core_count() const override { return cores_.size(); }
+    std::map<std::string, uint32_t> registers(unsigned core) const override {
+        return cores_.at(core)->registers();
+    }
+    Statistics statistics(unsigned core) const override { return cores_.at(core)->statistics(); }
+    std::vector<Stall> stalls(unsigned core) const override;
+    std::vector<CacheCounts> cache_counts() const override;
 
   private:
-    using Signal = sc_core::sc_signal<bool>;
-
-    template <typename Module, typename... Arguments>
-    Module& add(const std::string& name, Arguments&&... arguments);
-    template <typename Device, typename... Arguments>
-    Device& place(const std::string& name, Arguments&&... arguments);
-    Signal& wire();
+    Clock& clock(const std::string& name) { return clocks_.at(name); }
     Signal& line(const std::string& device, unsigned offset = 0, unsigned core = 0);
-    Port& port(const std::string& name);
-    void map(const std::string& name, Matrix::Target& target);
+    void map(const std::string& name, Matrix::Target& target) final;
 
     void add_cores(bool timed);
     void add_memory(const std::string& name, const Parameters& memory);
@@ -48,17 +40,16 @@ class Board : public sc_core::sc_module {
     void connect_interrupts();
     void start_of_simulation() override { controller_->boot(); }
 
-    Parameters parameters_;
-    Host& host_;
+    std::vector<m33::Core*> cores_;
+    std::deque<CodeCache> caches_;
     std::map<std::string, Clock> clocks_;
     ExclusiveMonitor monitor_;
-    std::map<std::string, Port*> ports_;
     std::map<std::string, Slave*> buses_;
     std::map<std::pair<unsigned, unsigned>, Signal*> lines_; // by number and core
     std::map<unsigned, Signal*> mpc_status_;
     PrivilegeControl* privilege_ = nullptr;
     SystemController* controller_ = nullptr;
-    std::vector<std::shared_ptr<void>> parts_;
+    Gpio* gpio_ = nullptr;
 };
 
 } // namespace twoworlds::musca_a

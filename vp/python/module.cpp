@@ -7,7 +7,6 @@
 namespace py = pybind11;
 using namespace py::literals;
 using namespace twoworlds;
-using musca_a::Board;
 
 // SystemC's library will not load without it, though we never call it.
 extern "C" [[gnu::visibility("default")]] int sc_main(int /*argc*/, char** /*argv*/) { return 0; }
@@ -25,7 +24,7 @@ auto method(Result (*function)(Board&, Host&, Arguments...)) {
 
 void run_until(Board& board, Host& host, Tick time) {
     host.locked_up = false;
-    if (time > kernel_time()) {
+    if (time > kernel_time() && !host.locked_down) {
         board.lockstep.set_limit(time);
         sc_core::sc_start(to_sc_time(time - kernel_time()));
     }
@@ -33,75 +32,60 @@ void run_until(Board& board, Host& host, Tick time) {
 
 py::dict status(Board& board, Host& host) {
     return py::dict("time"_a = kernel_time(), "exit_status"_a = host.exit_status,
-                    "locked_up"_a = host.locked_up, "idle"_a = board.lockstep.idle());
+                    "locked_up"_a = host.locked_up, "locked_down"_a = host.locked_down,
+                    "idle"_a = board.lockstep.idle());
 }
 
 std::optional<py::bytes> read(Board& board, Host& /*host*/, uint32_t address, size_t length) {
     std::string bytes(length, 0);
-    if (!board.matrix.backdoor(tlm::TLM_READ_COMMAND, address,
-                               reinterpret_cast<uint8_t*>(bytes.data()), length,
-                               Backdoor::Loader)) {
+    if (!board.backdoor(tlm::TLM_READ_COMMAND, address, reinterpret_cast<uint8_t*>(bytes.data()),
+                        length)) {
         return std::nullopt;
     }
     return bytes;
 }
 
 bool write(Board& board, Host& /*host*/, uint32_t address, std::string bytes) {
-    return board.matrix.backdoor(tlm::TLM_WRITE_COMMAND, address,
-                                 reinterpret_cast<uint8_t*>(bytes.data()), bytes.size(),
-                                 Backdoor::Loader);
+    return board.backdoor(tlm::TLM_WRITE_COMMAND, address, reinterpret_cast<uint8_t*>(bytes.data()),
+                          bytes.size());
 }
 
-py::bytes take_output(Board& board, Host& host, const std::string& uart) {
-    const auto other = board.uart_output.find(uart);
-    return std::exchange(other != board.uart_output.end() ? other->second : host.console, {});
+py::bytes take_output(Board& board, Host& /*host*/, const std::string& uart) {
+    return std::exchange(board.output_of(uart), {});
 }
 
 py::list events(Board& /*board*/, Host& host, size_t first) {
     py::list list;
     for (size_t i = first; i < host.log.events().size(); ++i) {
         const Event& e = host.log.events()[i];
-        list.append(py::make_tuple(e.time, e.core, e.secure, e.pc, e.kind, e.access, e.address,
-                                   e.unit, e.register_name, e.register_value));
+        list.append(py::dict("time"_a = e.time, "core"_a = e.core, "secure"_a = e.secure,
+                             "pc"_a = e.pc, "kind"_a = e.kind, "access"_a = e.access,
+                             "address"_a = e.address, "unit"_a = e.unit,
+                             "register"_a = e.register_name, "register_value"_a = e.register_value,
+                             "actor"_a = e.actor, "reason"_a = e.reason));
     }
     return list;
 }
 
 py::list usage(Board& board, Host& /*host*/) {
     py::list rows;
-    for (const m33::Core* core : board.cores) {
-        const auto statistics = core->statistics();
+    for (unsigned core = 0; core < board.core_count(); ++core) {
+        const Statistics statistics = board.statistics(core);
         for (const bool secure : {true, false}) {
             const auto& world = statistics.worlds[secure ? 1 : 0];
-            rows.append(py::make_tuple(core->id(), secure ? "secure" : "non-secure", world.cycles,
+            rows.append(py::make_tuple(core, secure ? "secure" : "non-secure", world.cycles,
                                        world.instructions, world.exceptions));
         }
-        rows.append(py::make_tuple(core->id(), "asleep", statistics.sleep_cycles, 0, 0));
+        rows.append(py::make_tuple(core, "asleep", statistics.sleep_cycles, 0, 0));
     }
     return rows;
 }
 
 py::list stalls(Board& board, Host& /*host*/) {
     py::list rows;
-    for (const m33::Core* core : board.cores) {
-        const auto add_path = [&](const Path& path) {
-            const auto add = [&](const char* cause, unsigned culprit, Tick time) {
-                if (time != 0) {
-                    rows.append(py::make_tuple(core->id(), path.slave().port->name,
-                                               path.slave().name, cause, culprit,
-                                               time / core->pipeline().cycle()));
-                }
-            };
-            add("wait states", core->id(), path.stalls.wait_states);
-            add("clock bridge", core->id(), path.stalls.bridge);
-            for (unsigned culprit = 0; culprit < kMaxMasters; ++culprit) {
-                add("contention", culprit, path.stalls.contention[culprit]);
-                add("broken sequence", culprit, path.stalls.broken_sequence[culprit]);
-            }
-        };
-        add_path(core->pipeline().cache_path());
-        for (const Path& path : board.matrix.paths(core->id())) {
-            add_path(path);
+    for (unsigned core = 0; core < board.core_count(); ++core) {
+        for (const Stall& s : board.stalls(core)) {
+            rows.append(py::make_tuple(core, s.port, s.target, s.cause, s.culprit, s.cycles));
         }
     }
     return rows;
@@ -109,9 +93,8 @@ py::list stalls(Board& board, Host& /*host*/) {
 
 py::list cache_counts(Board& board, Host& /*host*/) {
     py::list rows;
-    for (const CodeCache& cache : board.caches) {
-        rows.append(py::make_tuple(rows.size(), cache.counts.hits, cache.counts.misses,
-                                   cache.counts.uncached));
+    for (const CacheCounts& c : board.cache_counts()) {
+        rows.append(py::make_tuple(c.core, c.cache, c.hits, c.misses, c.uncached));
     }
     return rows;
 }
@@ -132,16 +115,20 @@ PYBIND11_MODULE(_core, module) {
         .def("cache_counts", method(cache_counts))
         .def("send", method(+[](Board& board, Host&, const std::string& uart,
                                 const std::string& input) { board.uarts.at(uart)->send(input); }))
+        .def("set_entry",
+             method(+[](Board& board, Host&, uint32_t address) { board.set_entry(address); }))
         .def("drive_pins",
-             method(+[](Board& board, Host&, uint32_t levels) { board.gpio->drive(levels); }))
-        .def("core_registers", method(+[](Board& board, Host&, unsigned core) {
-                 return board.cores.at(core)->registers();
-             }))
-        .def("device_registers", method(+[](Board& board, Host&) {
-                 std::map<std::string, std::map<std::string, uint32_t>> all;
-                 for (const auto& [name, device] : board.peripherals) {
-                     all[name] = device->registers();
+             method(+[](Board& board, Host&, uint64_t levels) { board.drive_pins(levels); }))
+        .def("core_registers",
+             method(+[](Board& board, Host&, unsigned core) { return board.registers(core); }))
+        .def("devices", method(+[](Board& board, Host&) {
+                 std::vector<std::string> names;
+                 for (const auto& entry : board.peripherals) {
+                     names.push_back(entry.first);
                  }
-                 return all;
+                 return names;
+             }))
+        .def("device_registers", method(+[](Board& board, Host&, const std::string& device) {
+                 return board.peripherals.at(device)->registers();
              }));
 }
