@@ -123,6 +123,7 @@ PYBIND11_MODULE(_core, module) {
              method(+[](Board& board, Host&, unsigned core) { return board.registers(core); }))
         .def("devices", method(+[](Board& board, Host&) {
                  std::vector<std::string> names;
+                 names.reserve(board.peripherals.size());
                  for (const auto& entry : board.peripherals) {
                      names.push_back(entry.first);
                  }
