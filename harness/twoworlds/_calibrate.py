@@ -54,6 +54,9 @@ def calibrate(
         for e in select([], board._file.board)
         if any(row.startswith(f"{e.name}/") for row in wanted)
     ]
+    if not bounds or not experiments:
+        lack = "it names no parameter" if experiments else "no experiment has a `fit` row"
+        raise board._document.error("fitted", f"there is nothing to calibrate: {lack}")
     trials: dict[Values, pd.DataFrame] = {}
 
     with local_processes(executor) as pool:

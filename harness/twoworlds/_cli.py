@@ -228,7 +228,8 @@ def calibrate(
 ) -> None:
     """Refit a board's free parameters on the published `fit` rows."""
     start = load_board(board, _settings(assignments))
-    say("trying " + ", ".join(start._file.fitted))
+    if start._file.fitted:
+        say("trying " + ", ".join(start._file.fitted))
     result = twoworlds.calibrate(
         start,
         quick=quick,

@@ -86,6 +86,8 @@ def test_check_shows_the_memory_map(cli):
         ("run tzm-native --time 5", "a time with its unit"),
         ("run a.elf", "images need a board"),
         ("run --board nucleo a.elf", "no such file or stock board"),
+        ("run BOOT.BIN", "images need a board"),
+        ("calibrate zynq7000 --set fitted={}", "nothing to calibrate"),
         ("reproduce nothing", "no experiment starts with 'nothing'"),
         ("build tzm-native --out /dev/null/out", "Not a directory"),
     ],
