@@ -9,9 +9,9 @@ from elftools.elf.elffile import ELFFile
 from matplotlib.figure import Figure
 
 from twoworlds._experiment import Experiment, Outcome
-from twoworlds._firmware import build
 from twoworlds._lab import Lab
 from twoworlds._plots import panels
+from twoworlds._system import build
 
 IMAGES = {
     "hypervisor_single": ("Hypervisor,\none core", "tzm-single", "hypervisor"),

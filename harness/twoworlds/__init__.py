@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 from twoworlds._board import Board, load_board
 from twoworlds._errors import InputError
 from twoworlds._events import Event
-from twoworlds._firmware import Firmware, build
+from twoworlds._firmware import Firmware
 from twoworlds._lab import MeasurementError
 from twoworlds._machine import Machine, Statistics
-from twoworlds._system import System, load_system
+from twoworlds._system import System, build, load_system
+from twoworlds._urtz.readings import partition_faults, switch_samples
 
 if TYPE_CHECKING:
     from twoworlds._calibrate import Calibration, calibrate
@@ -31,7 +32,9 @@ __all__ = [
     "calibrate",
     "load_board",
     "load_system",
+    "partition_faults",
     "reproduce",
+    "switch_samples",
 ]
 
 # These need pandas and Matplotlib, which take a second to import.

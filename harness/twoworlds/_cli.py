@@ -155,9 +155,10 @@ def check(system: SystemName, board: BoardName = None, assignments: Set = None) 
 
 @app.command()
 def build(system: SystemName, out: Out, board: BoardName = None, assignments: Set = None) -> None:
-    """Write a system's flash image, ELF files and linker scripts."""
-    twoworlds.build(_system(system, board, assignments)).save(out)
-    say(f"wrote {out / 'flash.hex'}, with the ELF files and linker scripts beside it")
+    """Write a system's image, ELF files and linker scripts."""
+    firmware = twoworlds.build(_system(system, board, assignments))
+    firmware.save(out)
+    say(f"wrote {out / firmware.flash.name}, with the ELF files and linker scripts beside it")
 
 
 @app.command()

@@ -75,7 +75,7 @@ class Document:
 
     def choose(self, key: str, schemas: Mapping[str, type[Schema]]) -> type[Schema]:
         """The schema that one key of the file names."""
-        name = self._values().get(key)
+        name = self.values().get(key)
         if name is None:
             raise self.error(key, "this key is required")
         if not isinstance(name, str) or name not in schemas:
@@ -84,7 +84,7 @@ class Document:
 
     def validate(self, schema: type[Schema]) -> Schema:
         try:
-            return schema.model_validate(self._values())
+            return schema.model_validate(self.values())
         except ValidationError as failure:
             # A misspelt key also makes the right one missing; the first is the news.
             problems = sorted(failure.errors(), key=lambda e: e["type"] != "extra_forbidden")
@@ -126,7 +126,7 @@ class Document:
             else:
                 table[key] = copy.deepcopy(value)
 
-    def _values(self) -> dict[str, Any]:
+    def values(self) -> dict[str, Any]:
         try:
             values = tomllib.loads(self.text)
         except (tomllib.TOMLDecodeError, RecursionError) as error:

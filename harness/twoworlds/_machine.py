@@ -8,9 +8,8 @@ from twoworlds._board import Board, load_board
 from twoworlds._core import Platform
 from twoworlds._errors import InputError, suggest
 from twoworlds._events import Event
-from twoworlds._firmware import build
 from twoworlds._images import Image, Symbol, read_image
-from twoworlds._system import System, load_system
+from twoworlds._system import System, build, load_system
 from twoworlds._units import PICOSECONDS, parse_time
 
 if TYPE_CHECKING:
@@ -55,7 +54,8 @@ class Machine:
         self._output = {uart: bytearray() for uart in _UARTS}
         self._events: list[Event] = []
         self._images = [read_image(image) for image in images]
-        self._symbol_files: list[Path] = []
+        self._elf_files: dict[str, Path] = {}
+        self._relocations: dict[str, int] = {}
         entry = self.board._file.entry(self._images)
         if entry is not None:
             self._platform.set_entry(entry & 0xFFFF_FFFF)
@@ -64,11 +64,11 @@ class Machine:
 
     @classmethod
     def from_system(cls, system: System | str | Path, *, timing: bool = True) -> Self:
-        """Builds a system's firmware and puts it in flash."""
+        """Builds a system's firmware and loads it."""
         system = system if isinstance(system, System) else load_system(system)
         firmware = build(system)
         machine = cls(system.board, [firmware.flash], timing=timing)
-        machine._symbol_files = list(firmware.elf_files.values())
+        machine._elf_files, machine._relocations = firmware.elf_files, firmware.relocations
         return machine
 
     def run(
@@ -139,7 +139,9 @@ class Machine:
         """The first 10,000 refused accesses, and one for each unmodelled address."""
         for fields in self._platform.events(len(self._events)):
             fields["time"] /= PICOSECONDS
-            function = None if fields["actor"] else self._function_at(fields["pc"])
+            function = (
+                None if fields["actor"] else self._function_at(fields["pc"], fields["secure"])
+            )
             self._events.append(Event(**fields, function=function))
         return self._events
 
@@ -173,11 +175,14 @@ class Machine:
             )
         return self._platform.device_registers(unit)
 
-    def address_of(self, symbol: str) -> int:
-        addresses = {s.address for s in self._symbols if s.name == symbol}
-        if len(addresses) != 1:
-            raise InputError(f"the images define {symbol!r} at {len(addresses)} addresses, not one")
-        return addresses.pop()
+    def address_of(self, symbol: str, image: str | None = None) -> int:
+        """Its physical address. `image` is one of a system's partitions, or "hypervisor"."""
+        return self._symbol(symbol, image).address
+
+    def variable(self, symbol: str, image: str | None = None) -> bytes:
+        """The bytes that it holds now."""
+        found = self._symbol(symbol, image)
+        return self.read(found.address, found.size)
 
     def read(self, address: int, length: int) -> bytes:
         """Reads past every security filter, without side effects."""
@@ -204,12 +209,32 @@ class Machine:
                 raise InputError(f"{image.name}: {error}") from None
 
     @functools.cached_property
-    def _symbols(self) -> list[Symbol]:
-        images = self._images + [read_image(path) for path in self._symbol_files]
-        return [symbol for image in images for symbol in image.symbols()]
+    def _symbols(self) -> dict[str, list[Symbol]]:
+        images = {image.name: image for image in self._images}
+        images |= {name: read_image(path) for name, path in self._elf_files.items()}
+        return {name: image.symbols() for name, image in images.items()}
 
-    def _function_at(self, pc: int) -> str | None:
-        return next((s.name for s in self._symbols if 0 <= pc - s.address < s.size), None)
+    def _symbol(self, name: str, image: str | None) -> Symbol:
+        if image is not None and image not in self._symbols:
+            raise InputError(f"unknown image {image!r}; {suggest(image, self._elf_files)}")
+        found = {
+            symbol.address + self._relocations.get(owner, 0): symbol.size
+            for owner, symbols in self._symbols.items()
+            for symbol in symbols
+            if symbol.name == name and image in (None, owner)
+        }
+        if len(found) != 1:
+            raise InputError(f"the images define {name!r} at {len(found)} addresses, not one")
+        return Symbol(name, *found.popitem())
+
+    def _function_at(self, pc: int, secure: bool) -> str | None:
+        """Secure tasks all run at the addresses of a guest, so there it can be in doubt."""
+        found = {
+            next((s.name for s in symbols if 0 <= pc - s.address < s.size), None)
+            for image, symbols in self._symbols.items()
+            if secure or not self._relocations.get(image)
+        } - {None}
+        return found.pop() if len(found) == 1 else None
 
     def _uart(self, name: str) -> str:
         if name not in _UARTS:

@@ -1,15 +1,30 @@
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from twoworlds import _tzm, _urtz
 from twoworlds._board import Board, validate_board
 from twoworlds._board_musca_a import MuscaFile
+from twoworlds._board_zynq7000 import ZynqFile
 from twoworlds._document import Document, Settings
-from twoworlds._layout import Layout, lay_out
-from twoworlds._system_file import SystemFile, problems
+from twoworlds._errors import InputError
+from twoworlds._firmware import Firmware
+from twoworlds._layout import Layout
 
 if TYPE_CHECKING:
     import pandas as pd
+
+Design = _tzm.Design | _urtz.Design
+
+# By the hypervisor's kind, or else by the board's.
+_DESIGNS: dict[str, type[Design]] = {
+    "tzm": _tzm.Design,
+    "musca-a": _tzm.Design,
+    "urtzvisor": _urtz.Design,
+    "rtzvisor": _urtz.Design,
+    "zynq7000": _urtz.Design,
+}
 
 
 @dataclass(frozen=True)
@@ -18,8 +33,7 @@ class System:
 
     board: Board = field(repr=False)
     _document: Document
-    _file: SystemFile = field(repr=False)
-    _layout: Layout = field(repr=False)
+    _design: Design = field(repr=False)
 
     def with_settings(self, settings: Settings) -> "System":
         """A copy with other values for keys of the system or its board. None removes a key."""
@@ -34,6 +48,14 @@ class System:
         ]
         return pd.DataFrame(rows, columns=["owner", "part", "world", "memory", "address", "size"])
 
+    @property
+    def _file(self) -> _tzm.SystemFile | _urtz.SystemFile:
+        return self._design.file
+
+    @property
+    def _layout(self) -> Layout:
+        return self._design.layout
+
 
 def load_system(
     system: str | Path, settings: Settings | None = None, board: Board | None = None
@@ -42,17 +64,37 @@ def load_system(
     return _validate(Document.open(system, "system"), board, settings or {})
 
 
+def build(system: System) -> Firmware:
+    """Compiles what is not in the cache yet."""
+    if isinstance(system._design, _tzm.Design):
+        return _tzm.build(system._document, system._design)
+    return _urtz.build(system._document, system._design)
+
+
+def _design_for(document: Document) -> type[Design]:
+    """If the file is too broken to tell, either schema will say what is wrong with it."""
+    values = document.values()
+    hypervisor = values.get("hypervisor")
+    kind = str(hypervisor.get("kind") if isinstance(hypervisor, dict) else hypervisor)
+    if kind not in _DESIGNS:
+        with suppress(InputError):
+            board = Document.open(str(values.get("board")), "board", document.path.parent)
+            kind = str(board.values().get("board"))
+    return _DESIGNS.get(kind, _tzm.Design)
+
+
 def _validate(document: Document, board: Board | None, settings: Settings) -> System:
-    board_keys = MuscaFile.model_fields.keys() - {"board"}
+    board_keys = (MuscaFile.model_fields.keys() | ZynqFile.model_fields.keys()) - {"board"}
     of_board = {path: value for path, value in settings.items() if path.split(".")[0] in board_keys}
     document = document.with_settings({p: v for p, v in settings.items() if p not in of_board})
-    file = document.validate(SystemFile)
+    kind = _design_for(document)
+    named = kind.read(document).board
     if board is None or "board" in settings:
-        board = validate_board(Document.open(file.board, "board", document.path.parent))
+        board = validate_board(Document.open(named, "board", document.path.parent))
     board = board.with_settings(of_board)
-    document.refuse(problems(file, board._file_of(MuscaFile)))
-    for name, partition in file.partitions.items():
+    design = kind.of(document, board)
+    for name, partition in design.file.partitions.items():
         for source in partition.sources:
             if not (document.path.parent / source).is_file():
                 raise document.error(f"partitions.{name}.sources", f"there is no file {source}")
-    return System(board, document, file, lay_out(document, file, board._file_of(MuscaFile)))
+    return System(board, document, design)

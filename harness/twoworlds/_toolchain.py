@@ -15,7 +15,6 @@ from twoworlds._document import PACKAGE
 from twoworlds._errors import InputError
 
 _GCC = "arm-none-eabi-gcc"
-_TARGET = ("-mcpu=cortex-m33+nodsp+nofp", "-mthumb", "-mfloat-abi=soft")
 
 
 class ToolError(Exception):
@@ -29,7 +28,7 @@ def _gcc(*arguments: str | Path) -> bytes:
             "apt-get install gcc-arm-none-eabi libnewlib-arm-none-eabi"
         )
     result = subprocess.run(
-        [_GCC, *_TARGET, *arguments], capture_output=True, env=os.environ | {"LC_ALL": "C"}
+        [_GCC, *arguments], capture_output=True, env=os.environ | {"LC_ALL": "C"}
     )
     if result.returncode:
         raise ToolError(result.stderr.decode(errors="replace").strip())
@@ -80,10 +79,10 @@ def compile_source(source: Path, flags: tuple[str, ...]) -> Path:
     )
 
 
-def link(name: str, objects: Sequence[Path], script: Path) -> Path:
-    options = ("--specs=nano.specs", "-nostartfiles", "-Wl,--gc-sections,--no-warn-rwx-segments,-n")
+def link(name: str, objects: Sequence[Path], script: Path, flags: tuple[str, ...]) -> Path:
+    options = (*flags, "-nostartfiles", "-Wl,--gc-sections,--no-warn-rwx-segments,-n")
     return _cached(
         f"{name}.elf",
         [compiler_version(), options, *objects, script],
-        lambda path: _gcc(*options, "-T", script, *objects, "-o", path),
+        lambda path: _gcc("-T", script, *objects, *options, "-o", path),
     )

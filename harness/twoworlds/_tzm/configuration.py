@@ -1,12 +1,12 @@
 """The "system.h" of each image: all that its code needs to know of the system file."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from twoworlds._board_musca_a import SECURE_ALIAS, Device, MuscaFile
-from twoworlds._system import System
-from twoworlds._system_file import DOORBELL, SLICE_TIMER, cycles
-
-Macros = Mapping[str, int | str]
+from twoworlds._firmware import Macros, braces
+from twoworlds._system_file import cycles
+from twoworlds._tzm.layout import Design
+from twoworlds._tzm.system_file import DOORBELL, SLICE_TIMER
 
 _GATEWAY_OFFSET = 32  # in the hypervisor's code; see start.S
 # Where the privilege control block has each PPC's register of Non-secure ports.
@@ -17,26 +17,12 @@ _PPC_OFFSETS = (
 )
 
 
-def header(macros: Macros) -> str:
-    lines = (
-        f"#define {name} {int(value) if isinstance(value, int) else value}\n"
-        for name, value in macros.items()
-    )
-    return "/* Generated from the system file. */\n#pragma once\n" + "".join(lines)
-
-
-def _braces(items: Iterable[object]) -> str:
-    return (
-        "{" + ", ".join(hex(item) if isinstance(item, int) else str(item) for item in items) + "}"
-    )
-
-
 def _address(device: Device, secure: bool) -> int:
     return device.bases[-1 if secure else 0]
 
 
-def guest_macros(system: System, name: str) -> Macros:
-    file, board = system._file, system.board._file_of(MuscaFile)
+def guest_macros(design: Design, name: str) -> Macros:
+    file, board = design.file, design.board
     partition = file.partitions[name]
     hertz = board.core_hertz(partition.core)
     macros: dict[str, int | str] = {
@@ -58,16 +44,16 @@ def guest_macros(system: System, name: str) -> Macros:
     if partition.message_interrupt is not None:
         macros["MESSAGE_IRQ"] = partition.message_interrupt
     if file.hypervisor:
-        macros["TZM_GATEWAY"] = hex(system._layout["hypervisor", "code"].address + _GATEWAY_OFFSET)
+        macros["TZM_GATEWAY"] = hex(design.layout["hypervisor", "code"].address + _GATEWAY_OFFSET)
         macros |= {f"ID_{other.upper()}": number for number, other in enumerate(file.partitions)}
     return macros | partition.defines
 
 
-def _partition_entry(system: System, name: str) -> str:
-    file, board = system._file, system.board._file_of(MuscaFile)
+def _partition_entry(design: Design, name: str) -> str:
+    file, board = design.file, design.board
     partition = file.partitions[name]
     irqs = sum(1 << irq for irq in partition.irqs(board))
-    regions = [(r.address, r.size) for r in (system._layout[name, p] for p in ("code", "data"))]
+    regions = [(r.address, r.size) for r in (design.layout[name, p] for p in ("code", "data"))]
     if not partition.secure:
         regions += [(board.devices[d].base, board.devices[d].size) for d in partition.devices]
     fields = {
@@ -78,10 +64,10 @@ def _partition_entry(system: System, name: str) -> str:
         "sends_to": sum(
             1 << n for n, peer in enumerate(file.partitions) if peer in partition.sends_to
         ),
-        "irqs": _braces(irqs >> shift & 0xFFFF_FFFF for shift in (0, 32, 64)),
-        "regions": _braces(_braces(region) for region in regions),
+        "irqs": braces(irqs >> shift & 0xFFFF_FFFF for shift in (0, 32, 64)),
+        "regions": braces(braces(region) for region in regions),
     }
-    return _braces(f".{key} = {value}" for key, value in fields.items())
+    return braces(f".{key} = {value}" for key, value in fields.items())
 
 
 def _mpc(board: MuscaFile, memory: str) -> str | None:
@@ -89,12 +75,12 @@ def _mpc(board: MuscaFile, memory: str) -> str | None:
     return f"(struct mpc*){mpc.base | SECURE_ALIAS:#x}" if mpc else None
 
 
-def hypervisor_macros(system: System) -> Macros:
-    file, board = system._file, system.board._file_of(MuscaFile)
+def hypervisor_macros(design: Design) -> Macros:
+    file, board = design.file, design.board
     assert file.hypervisor
     memories = [
-        _braces([mpc, _braces([region.offset, region.size])])
-        for region in system._layout.values()
+        braces([mpc, braces([region.offset, region.size])])
+        for region in design.layout.values()
         if not region.secure and (mpc := _mpc(board, region.memory))
     ]
     ports: dict[str, int] = {}
@@ -104,7 +90,7 @@ def hypervisor_macros(system: System) -> Macros:
                 ports[device.ppc] = ports.get(device.ppc, 0) | 1 << device.ppc_port
     control = board.devices["privilege_control"].base
     port_entries = [
-        _braces([f"(reg32*){control + _PPC_OFFSETS[ppc]:#x}", bits]) for ppc, bits in ports.items()
+        braces([f"(reg32*){control + _PPC_OFFSETS[ppc]:#x}", bits]) for ppc, bits in ports.items()
     ]
     macros: dict[str, int | str] = {
         "PARTITION_COUNT": len(file.partitions),
@@ -112,10 +98,10 @@ def hypervisor_macros(system: System) -> Macros:
         "MPU_REGIONS": board.m33.mpu_regions,
         "START_CPU1": bool(file.guests_on(1)),
         "S_VM": next((n for n, p in enumerate(file.partitions.values()) if p.secure), 0),
-        "PARTITIONS": _braces(_partition_entry(system, name) for name in file.partitions),
-        "MPCS": _braces([*filter(None, (_mpc(board, name) for name in board.memories)), "0"]),
-        "NON_SECURE_MEMORIES": _braces([*memories, "{0}"]),
-        "NON_SECURE_PORTS": _braces([*port_entries, "{0}"]),
+        "PARTITIONS": braces(_partition_entry(design, name) for name in file.partitions),
+        "MPCS": braces([*filter(None, (_mpc(board, name) for name in board.memories)), "0"]),
+        "NON_SECURE_MEMORIES": braces([*memories, "{0}"]),
+        "NON_SECURE_PORTS": braces([*port_entries, "{0}"]),
     }
     if DOORBELL in file.hypervisor_devices():
         macros["DOORBELL"] = f"((struct mhu*){_address(board.devices[DOORBELL], True):#x})"
@@ -128,13 +114,13 @@ def hypervisor_macros(system: System) -> Macros:
     return macros
 
 
-def loader_macros(system: System, payloads: Mapping[int, str]) -> Macros:
+def loader_macros(design: Design, payloads: Mapping[int, str]) -> Macros:
     """`payloads` are the names of the files to copy, by the address that they go to."""
-    file = system._file
+    file = design.file
     name, partition = next(iter(file.partitions.items()))
     return {
         "ENTRY_VECTORS": hex(
-            system._layout["hypervisor" if file.hypervisor else name, "code"].address
+            design.layout["hypervisor" if file.hypervisor else name, "code"].address
         ),
         "ENTRY_CORE": 0 if file.hypervisor else partition.core,
         "CACHE_HANDLERS": file.caches.handlers,

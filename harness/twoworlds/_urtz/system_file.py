@@ -1,0 +1,68 @@
+"""What a system file for the Zynq may say."""
+
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from twoworlds._document import PACKAGE, Name, Table
+from twoworlds._system_file import Build, Program
+from twoworlds._units import PICOSECONDS, Size, Time
+
+PROGRAMS = PACKAGE / "firmware" / "guests" / "zynq" / "programs"
+MAX_PARTITIONS = 16
+SLICES = 15
+VIRTUAL_TIMER = "ttc1"
+
+
+def _kind_alone(value: object) -> object:
+    return {"kind": value} if isinstance(value, str) else value
+
+
+class Hypervisor(Table):
+    kind: Literal["urtzvisor", "rtzvisor"]
+    domain0: Time = 0
+    slice: Time = PICOSECONDS // 1000
+    cache_policy: Literal["full", "confined", "none"] = "full"
+    confined_ways: Annotated[int, Field(ge=0, le=7)] = 1
+    lock_in_l2: bool = True
+    cached_arguments: bool = False
+    timekeeping: Literal["frozen", "tickless"] | None = None
+    force_switch: bool = False
+    measure: bool = False
+    locks: Annotated[list[Name], Field(max_length=32)] = []
+
+
+class Partition(Program):
+    kind: Literal["guest", "task"] = "guest"
+    segment: Annotated[int, Field(ge=1, le=15)] | None = None
+    size: Annotated[Size, Field(gt=0)] | None = None
+    budget: Time | None = None
+    priority: Annotated[int, Field(ge=0, le=255)] = 1
+    interrupt_limit: Annotated[int, Field(ge=0, le=14)] = 14
+    on_fault: Literal["halt", "restart"] = "halt"
+    devices: list[str] = []
+    tick_timer: Literal["ttc1", "global_timer"] = "ttc1"
+    ports: list[Name] = []
+    privileged_ports: list[Name] = []
+    prints_to: str | None = None
+    slices: Annotated[int, Field(ge=0, le=SLICES)] = 0
+    capabilities: dict[Name, list[str]] = {}
+
+    @property
+    def is_guest(self) -> bool:
+        return self.kind == "guest"
+
+
+class SystemFile(Build):
+    optimize: Literal["O0", "O1", "O2", "O3", "Os", "Og"] = "O3"
+    hypervisor: Annotated[Hypervisor | None, BeforeValidator(_kind_alone)] = None
+    partitions: Annotated[dict[Name, Partition], Field(min_length=1, max_length=MAX_PARTITIONS)]
+
+    def owner_of(self, device: str) -> str | None:
+        return next((name for name, p in self.partitions.items() if device in p.devices), None)
+
+    def timekeeping(self) -> str:
+        if self.hypervisor is None or self.owner_of(VIRTUAL_TIMER):
+            return "no_virtual_timer"
+        default = "tickless" if self.hypervisor.kind == "rtzvisor" else "frozen"
+        return self.hypervisor.timekeeping or default
