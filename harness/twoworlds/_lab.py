@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, as_completed
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from twoworlds._board import Board
 from twoworlds._document import Settings
@@ -26,12 +26,16 @@ class MeasurementError(Exception):
 
 @dataclass(frozen=True)
 class Point:
-    """One run, until the firmware prints a line that starts with the word `until`."""
+    """One run, until the firmware prints a line that starts with the word `until`.
+
+    With no `until` it runs to the limit. `read` then fetches what the firmware has left in memory.
+    """
 
     system: System
-    until: str
+    until: str = ""
     limit: str = "10s"
     may_starve: bool = False
+    read: Callable[[Machine], Any] | None = None
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,7 @@ class Measurement:
     console: str
     seconds: float  # simulated after the boot, as are the stalls
     stalls: dict[Stall, int]
+    reading: Any = None
 
     def lines(self, word: str) -> list[list[int]]:
         """The numbers of each line that starts with `word`."""
@@ -57,19 +62,20 @@ def _measure(point: Point) -> Measurement:
     machine = Machine.from_system(point.system)
     machine.run(_BOOT)
     start, before = machine.time, _stalls(machine)
-    stop = (
-        "output" if point.until in machine.console else machine.run(point.limit, until=point.until)
-    )
+    reported = point.until and point.until in machine.console
+    stop = "output" if reported else machine.run(point.limit, until=point.until)
     if stop == "output" and not machine.console.endswith("\n"):
         machine.run("100ms", until="\n")
-    if "error" in machine.console or not (stop == "output" or point.may_starve):
+    finished = stop == ("output" if point.until else "time")
+    if "error" in machine.console or not (finished or point.may_starve):
         clues = "\n".join([machine.console[-400:], *map(str, machine.events[:3])]).strip()
         raise MeasurementError(
             f"{point.system._document.path}: no {point.until!r} was reported; "
             f"stopped by {stop}\n{clues}"
         )
     stalls = {key: cycles - before.get(key, 0) for key, cycles in _stalls(machine).items()}
-    return Measurement(machine.console, machine.time - start, stalls)
+    reading = point.read(machine) if point.read else None
+    return Measurement(machine.console, machine.time - start, stalls, reading)
 
 
 @contextmanager
@@ -129,7 +135,7 @@ class Lab:
         return {key: future.result() for key, future in futures.items()}
 
     def _submit(self, point: Point) -> Future[Measurement]:
-        key = repr((point.system._file, point.until, point.limit))
+        key = repr((point.system._file, point.until, point.limit, point.read))
         if key not in self._runs:
             self._runs[key] = self._executor.submit(_measure, point)
         return self._runs[key]
