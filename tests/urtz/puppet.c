@@ -10,7 +10,7 @@ enum command {
     UNDEFINED,
     USE_VFP,
     HANDLE_EVENTS,
-    PRINT,
+    ECHO,
     /* For guests */
     ATTACH,
     RETURN,
@@ -33,6 +33,18 @@ static void serve(void);
 static void on_event(const struct urtz_event* event) {
     event_port = event->port;
     events++;
+}
+
+/* Sends numbers to its own port, and returns how many came back, each exactly once. */
+static uint32_t echo(int32_t port, uint32_t count) {
+    uint32_t good = 0;
+    for (uint32_t n = 0; n < count; n++) {
+        uint32_t back = ~n;
+        good += urtz_send(port, &n, sizeof n) == 0 &&
+                urtz_receive(port, &back, sizeof back, NULL) == sizeof back && back == n &&
+                urtz_receive(port, NULL, 0, NULL) == URTZ_EMPTY;
+    }
+    return good;
 }
 
 #if !IS_TASK
@@ -111,9 +123,8 @@ static uint32_t obey(uint32_t command, const volatile uint32_t* a) {
         break;
     case HANDLE_EVENTS:
         return handle_events(on_event);
-    case PRINT:
-        report(PARTITION_NAME, a[0]);
-        break;
+    case ECHO:
+        return echo(a[0], a[1]);
 #if !IS_TASK
     case ATTACH:
         irq_attach(a[0], a[1], on_interrupt);

@@ -100,3 +100,13 @@ def test_a_lock_blocks_until_it_is_released():
     assert rig.bob.busy
     assert rig.alice.call("table", "unlock") == 0
     assert rig.bob.finish() == 0
+
+
+def test_no_hypercall_is_lost_or_repeated_when_a_budget_ends_on_its_way_in():
+    rig = Rig()
+    for guest in (rig.alice, rig.bob):
+        guest.start_call(f"to_{guest.name}", "receive_blocking", 0, 0)
+    for task in (rig.server, rig.helper):
+        task.start("echo", task.slot(f"to_{task.name}"), 2000)
+    rig.run(200)
+    assert (rig.server.finish(), rig.helper.finish()) == (2000, 2000)

@@ -6,6 +6,7 @@ from urtz_rig import MEGABYTE, URTZ, Rig
 SECRET = 0x5EC2E7
 UART1_STATUS = 0xE000_102C
 TTC0_INTERVAL = 0xF800_1024
+L2_LOCKDOWN = 0xF8F0_2900
 HYPERVISOR = 0x1_0000
 MARKS = 74
 
@@ -53,6 +54,7 @@ def test_a_guest_restarts_afresh_after_each_trespass():
         ("load", UART1_STATUS),
         ("store", rig.alice.buffer, SECRET),
         ("store", TTC0_INTERVAL, SECRET),
+        ("store", L2_LOCKDOWN, 0),
         ("jump", rig.alice.base),
     ):
         bob.do("store", initialised, 7)
@@ -61,7 +63,7 @@ def test_a_guest_restarts_afresh_after_each_trespass():
         assert bob.do("load", initialised) == 2
     assert rig.alice.do("load", rig.alice.buffer) == 0
     assert rig.server.do("load", TTC0_INTERVAL) == 0
-    assert [puppet.faults["faults"] for puppet in rig.puppets] == [0, 6, 0, 0]
+    assert [puppet.faults["faults"] for puppet in rig.puppets] == [0, 7, 0, 0]
 
 
 def test_a_task_has_only_its_own_address_space():

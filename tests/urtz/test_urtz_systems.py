@@ -72,6 +72,19 @@ def test_only_a_change_of_guest_flushes_and_confining_makes_it_cheaper():
     assert means["full"]["total"]["guest_guest"] > 2 * means["confined"]["total"]["guest_guest"]
 
 
+@pytest.mark.parametrize("locked", [False, True])
+def test_locked_code_stays_in_the_l2_through_every_flush(locked):
+    settings = {"hypervisor.lock_in_l2": locked, "partitions.guest.budget": "1ms"}
+    machine = Machine.from_system(load_system("urtz-one-guest", settings))
+    counts = []
+    for _ in range(2):
+        machine.run("4ms")
+        counts.append(machine.statistics().caches.query("cache == 'l2'")[["hits", "misses"]].sum())
+    hits, misses = (counts[1] - counts[0]) / 4
+    assert (hits > 100) == locked  # lines of the switch, fetched again after each flush of L1
+    assert misses < 50
+
+
 def test_a_hypervisor_that_does_not_measure_has_no_trace_of_it():
     with pytest.raises(InputError, match=r"hypervisor\.measure = true"):
         twoworlds.switch_samples(Machine.from_system("urtz-two-guests"))
