@@ -25,7 +25,6 @@ Span = tuple[str, int, int]  # a dotted place, a base and a size
 
 
 class Port(Table):
-    arbitration: Literal["round-robin", "fixed-priority"] = "round-robin"
     handover_cycles: Cycles = 0
 
 

@@ -71,6 +71,7 @@ class Bridge(Table):
 
 
 class Port(common.Port):
+    arbitration: Literal["round-robin", "fixed-priority"] = "round-robin"
     held_across_bridge: bool = True
 
 

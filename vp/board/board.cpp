@@ -37,7 +37,8 @@ Port& Board::port(const std::string& name) {
     Port*& port = ports_[name];
     if (port == nullptr) {
         const Parameters settings = parameters_.table("ports." + name);
-        const bool fixed = settings.text("arbitration") == "fixed-priority";
+        const bool fixed =
+            settings.has("arbitration") && settings.text("arbitration") == "fixed-priority";
         port = &matrix.add_port(
             {name, fixed ? Port::Arbitration::FixedPriority : Port::Arbitration::RoundRobin,
              settings.word("handover_cycles"),

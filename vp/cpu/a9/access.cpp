@@ -72,8 +72,11 @@ Core::Translation Core::look_up(uint32_t address, bool fetch) {
     if (fetch && tlb.full()) {
         code_view_changed();
     }
-    for (unsigned door = 0; (fetch || l1_.caches(mapping.attributes)) && door < entry.open.size(); ++door) {
-        const Purpose purpose = fetch ? Purpose::Fetch : has_bit(door, 0) ? Purpose::Write : Purpose::Read;
+    for (unsigned door = 0; (fetch || l1_.caches(mapping.attributes)) && door < entry.open.size();
+         ++door) {
+        const Purpose purpose = fetch              ? Purpose::Fetch
+                                : has_bit(door, 0) ? Purpose::Write
+                                                   : Purpose::Read;
         if (ruling.check(mapping, purpose, has_bit(door, 1)) == fault::NONE) {
             entry.open[door] = mapping.base;
         }

@@ -25,8 +25,6 @@ struct Config {
         unsigned size, ways, hit, miss, line, maintenance, write_back;
     };
 
-    Config(const Parameters& board, bool timed);
-
     bool timed;
     uint32_t midr;
     uint32_t peripheral_base;
@@ -37,5 +35,7 @@ struct Config {
     L1 l1;
     L2 l2;
 };
+
+Config read_config(const Parameters& board, bool timed);
 
 } // namespace twoworlds::a9

@@ -184,8 +184,8 @@ const Instruction& Core::append(const EngineInstruction& found) {
     block.conditional =
         instruction.condition != kAlways || (instruction.direct && instruction.reads != 0);
     instruction.index = block.count++;
-    block_weight_ += instruction.extensions == NEON ? 4 * instruction.occupancy
-                                                    : std::min<unsigned>(instruction.occupancy, 8);
+    const unsigned transfers = instruction.unpredictable() ? instruction.occupancy : 1;
+    block_weight_ += instruction.extensions == NEON ? 4 * transfers : transfers;
     scheduler_.add(instruction);
     return instruction;
 }
@@ -222,7 +222,7 @@ void Core::enter_warily(Block& block) {
     const bool watched = pmu_.watching() || debug_.armed();
     if (watched && before.branch != Branch::None) {
         ++events_[PREDICTABLE_BRANCH];
-        events_[PC_CHANGE] += block.pc != before.end ? 1 : 0;
+        events_[PC_CHANGE] += !before.conditional || block.pc != before.end ? 1 : 0;
         events_[DIRECT_BRANCH] += before.direct ? 1 : 0;
         events_[RETURN] += before.branch == Branch::Return ? 1 : 0;
     }
@@ -234,8 +234,8 @@ void Core::enter_warily(Block& block) {
 }
 
 [[gnu::always_inline]] inline bool Core::must_be_wary() const {
-    return pipeline_.end() >= attention_ || pipeline_.unsettled() || pipeline_.block().checked != code_view_ ||
-           pmu_.watching() || debug_.armed();
+    return pipeline_.end() >= attention_ || pipeline_.unsettled() ||
+           pipeline_.block().checked != code_view_ || pmu_.watching() || debug_.armed();
 }
 
 // Its instructions have already been timed, as part of the block that it was cut from.

@@ -82,13 +82,18 @@ void Core::refresh() {
 }
 
 std::optional<Core::Vector> Core::due_interrupt() const {
-    if (state_.pending_abort != fault::NONE && !has_bit(state_.control, psr::A)) {
+    // The VCR can keep Non-secure code from masking what goes to the monitor.
+    const uint32_t to_monitor = bit_if(state_.scr(scr::EA), psr::A) |
+                                bit_if(state_.scr(scr::IRQ), psr::I) |
+                                bit_if(state_.scr(scr::FIQ), psr::F);
+    const uint32_t masks = state_.control & ~(secure_ ? 0 : state_.unbanked(VCR) & to_monitor);
+    if (state_.pending_abort != fault::NONE && !has_bit(masks, psr::A)) {
         return Vector::DataAbort;
     }
-    if (!has_bit(state_.control, psr::F) && fiq.read()) {
+    if (!has_bit(masks, psr::F) && fiq.read()) {
         return Vector::Fiq;
     }
-    if (!has_bit(state_.control, psr::I) && irq.read()) {
+    if (!has_bit(masks, psr::I) && irq.read()) {
         return Vector::Irq;
     }
     return std::nullopt;
@@ -211,6 +216,7 @@ void Core::return_from_exception(uint32_t pc, uint32_t psr) {
                          ? field(psr, 26, 25) | field(psr, 15, 10) << 2
                          : 0;
     cpu_.r[PC] = pc & (*cpu_.thumb != 0 ? ~1U : ~3U);
+    event_ = true; // so a WFE cannot miss what a handler did just before it
     ++events_[EXCEPTION_RETURN];
     pipeline_.stall(config_.pipeline.mispredict, Cause::Exception);
     leave();

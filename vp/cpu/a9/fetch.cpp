@@ -78,24 +78,26 @@ const uint8_t* Core::peek_code(uint32_t address) {
 
 uint16_t Core::read_code(uint32_t address) {
     const uint32_t offset = address - cpu_.r[PC];
-    const void* bytes = offset < shortened_.size() ? static_cast<const void*>(&shortened_[offset]) : peek_code(address & ~1U);
+    const void* bytes = offset < shortened_.size() ? static_cast<const void*>(&shortened_[offset])
+                                                   : peek_code(address & ~1U);
     uint16_t halfword = 0;
     std::memcpy(&halfword, bytes, 2);
     return halfword;
 }
 
-// Whether the block is still the code at its address. If all its fetches would hit as well, it needs
-// no further look until the view changes or one of its lines goes.
+// Whether the block is still the code at its address. If all its fetches would hit as well, it
+// needs no further look until the view changes or one of its lines goes.
 bool Core::recognise(Block& block) {
     const MicroTlb::Entry* entry = instruction_tlb_.find(block.pc);
-    bool ready = entry != nullptr && entry->open[door_] != MicroTlb::kClosed && entry->mapping.covers(block.end - 1) &&
-                 (block.extensions & ~extensions_) == 0;
+    bool ready = entry != nullptr && entry->open[door_] != MicroTlb::kClosed &&
+                 entry->mapping.covers(block.end - 1) && (block.extensions & ~extensions_) == 0;
     const auto* bytes = reinterpret_cast<const uint8_t*>(block.bytes.data());
     for (uint32_t address = block.pc; address != block.end;) {
         const uint32_t length = std::min(block.end - address, kLineBytes - address % kLineBytes);
         const unsigned slot = ready ? l1_.find_code(address, entry->mapping) : CacheTags::kNoSlot;
         ready = slot != CacheTags::kNoSlot;
-        if (!same_halfwords(ready ? l1_.instructions.at(slot, address) : peek_code(address), bytes, length)) {
+        if (!same_halfwords(ready ? l1_.instructions.at(slot, address) : peek_code(address), bytes,
+                            length)) {
             return false;
         }
         if (ready) {
@@ -152,7 +154,9 @@ bool Core::fetch(const Instruction& instruction) {
 void Core::fetch_line(uint32_t address) {
     Fetched fetched{address, true};
     const auto [mapping, status] = look_up(address, true);
-    fetched.fault = status != fault::NONE ? status : regime().check(*mapping, Purpose::Fetch, state_.privileged());
+    fetched.fault = status != fault::NONE
+                        ? status
+                        : regime().check(*mapping, Purpose::Fetch, state_.privileged());
     if (fetched.fault == fault::NONE) {
         if (const unsigned slot = l1_.find_code(address, *mapping); slot != CacheTags::kNoSlot) {
             fetched.bytes = l1_.instructions.line(slot);
@@ -167,13 +171,15 @@ FaultStatus Core::fetch_from_memory(uint32_t address, const Mapping& mapping, Li
     const uint32_t physical = address + mapping.offset;
     const bool cacheable = mapping.attributes.inner != Caching::None;
     ++(cacheable ? l1_.instruction_counts.misses : l1_.instruction_counts.uncached);
-    const Reply reply = l2_.read(request(Purpose::Fetch, physical, mapping.attributes), bytes.data(), kLineBytes);
+    const Reply reply =
+        l2_.read(request(Purpose::Fetch, physical, mapping.attributes), bytes.data(), kLineBytes);
     pipeline_.await(reply, Cause::Fetch);
     if (cacheable && !reply.failed()) {
         using Replacement = CacheTags::Replacement;
         auto& cache = l1_.instructions;
         const bool in_turn = has_bit(state_.bank(true)[SCTLR], sctlr::RR);
-        const unsigned slot = cache.victim(cache.set_of(address), in_turn ? Replacement::Oldest : Replacement::Random);
+        const unsigned slot = cache.victim(cache.set_of(address),
+                                           in_turn ? Replacement::Oldest : Replacement::Random);
         drop_code(slot);
         cache.place(slot, cache.tag_of(physical, mapping.attributes.secure));
         cache.line(slot) = bytes;

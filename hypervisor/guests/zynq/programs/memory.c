@@ -1,5 +1,5 @@
 /* Latency and bandwidth against the size of the working set, for one kind of memory.
- * MEMORY_TYPE is a section's type, and LARGEST the last size; at most 128 KiB if IN_OCM. */
+ * MEMORY_TYPE counts in `types`, and LARGEST the last size; at most 128 KiB if IN_OCM. */
 #include "caches.h"
 #include "guest.h"
 #include "mmu.h"
@@ -7,7 +7,7 @@
 #include <stddef.h>
 
 #ifndef MEMORY_TYPE
-#define MEMORY_TYPE SECTION_CACHED
+#define MEMORY_TYPE 0
 #define IN_OCM 0
 #define LARGEST 0x400000U
 #define VISITS 16384U
@@ -68,6 +68,17 @@ static void write_lines(struct line* lines, uint32_t count) {
     }
 }
 
+/* From the first half to the second, so it visits two lines for each that it moves. */
+static void copy_lines(struct line* lines, uint32_t count) {
+    struct line* to = lines + count / 2;
+    for (const struct line* end = to; lines != end;) {
+        __asm__ volatile("vldmia %0!, {d0-d3}; vstmia %1!, {d0-d3}"
+                         : "+r"(lines), "+r"(to)
+                         :
+                         : "d0", "d1", "d2", "d3", "memory");
+    }
+}
+
 /* Prints "NAME BYTES LINES CYCLES". One pass warms the caches, and whole passes are timed. */
 static void measure(const char* name, void (*pass)(struct line*, uint32_t), struct line* lines,
                     uint32_t count) {
@@ -88,10 +99,11 @@ static void measure(const char* name, void (*pass)(struct line*, uint32_t), stru
 }
 
 int main(void) {
+    static const uint32_t types[] = {SECTION_CACHED, SECTION_UNCACHED, SECTION_STRONGLY_ORDERED};
     struct line* lines = IN_OCM ? (struct line*)OCM_WINDOW : arena;
     for (uint32_t offset = 0; offset < LARGEST; offset += SECTION_BYTES) {
         const uint32_t section = ((uint32_t)lines & ~(SECTION_BYTES - 1)) + offset;
-        map_section(section, section | MEMORY_TYPE | SECTION_PRIVILEGED);
+        map_section(section, section | types[MEMORY_TYPE] | SECTION_PRIVILEGED);
     }
     for (uint32_t bytes = SMALLEST; bytes <= LARGEST; bytes *= 2) {
         const uint32_t count = bytes / sizeof *lines;
@@ -99,6 +111,7 @@ int main(void) {
         measure("latency", chase, lines, count);
         measure("read", read_lines, lines, count);
         measure("write", write_lines, lines, count);
+        measure("copy", copy_lines, lines, count);
     }
     print("done\n");
     return 0;

@@ -4,11 +4,12 @@
 
 namespace twoworlds::a9 {
 
-BusInterface::BusInterface(const sc_core::sc_module_name& name, const Surroundings& around,
-                           bool timed, Witness witness)
-    : sc_module(name), around_(around), timed_(timed), witness_(std::move(witness)) {
+BusInterface::BusInterface(const sc_core::sc_module_name& name, Matrix& matrix, const Clock& clock,
+                           const AddressView& view, Host& host, bool timed, Witness witness)
+    : sc_module(name), matrix_(matrix), clock_(clock), view_(view), host_(host), timed_(timed),
+      witness_(std::move(witness)) {
     for (auto& socket : sockets_) {
-        around_.matrix.add_master(socket, around_.clock);
+        matrix_.add_master(socket, clock_);
     }
     sockets_[0].register_invalidate_direct_mem_ptr(this, &BusInterface::invalidate_direct_mem_ptr);
 }
@@ -16,7 +17,7 @@ BusInterface::BusInterface(const sc_core::sc_module_name& name, const Surroundin
 BusInterface::Page BusInterface::discover(uint32_t key) {
     Page found;
     found.key = key;
-    const auto destination = around_.view.resolve(key & ~1U);
+    const auto destination = view_.resolve(key & ~1U);
     if (!destination) {
         return found;
     }
@@ -34,7 +35,7 @@ BusInterface::Page BusInterface::discover(uint32_t key) {
         found.bytes = dmi.get_dmi_ptr() + (found.base - dmi.get_start_address());
         found.writable = dmi.is_write_allowed();
         for (unsigned core = 0; core < kCores; ++core) {
-            found.paths[core] = around_.matrix.route(core, found.base).path;
+            found.paths[core] = matrix_.route(core, found.base).path;
         }
     }
     return found;
@@ -51,7 +52,7 @@ Reply BusInterface::transfer(const Request& request, uint8_t* data, unsigned siz
     const uint32_t address = known.base + offset;
     Path* path = known.paths[request.core];
     if (path == nullptr && known.mapped) {
-        path = around_.matrix.route(request.core, address).path;
+        path = matrix_.route(request.core, address).path;
     }
     Reply reply{request.cycle};
     if (path == nullptr) {
@@ -60,15 +61,14 @@ Reply BusInterface::transfer(const Request& request, uint8_t* data, unsigned siz
         return reply;
     }
 
-    const Clock& clock = around_.clock;
     Tick happens = request.reached;
     if (timed_ && request.timed) {
-        const Tick asked = clock.time_of(request.cycle);
+        const Tick asked = clock_.time_of(request.cycle);
         const Path::Transfer timing = path->transfer(asked, address, (offset % 4 + size + 3) / 4);
-        reply.done = std::max(request.cycle, clock.cycles_at(timing.done + clock.period() - 1));
+        reply.done = std::max(request.cycle, clock_.cycles_at(timing.done + clock_.period() - 1));
         reply.source = &path->slave();
         if (timing.culprit != request.core) {
-            reply.contention = (timing.granted - asked) / clock.period();
+            reply.contention = (timing.granted - asked) / clock_.period();
             reply.culprit = timing.culprit;
         }
         // A core that waits for a device lets the others go on meanwhile.
@@ -91,7 +91,7 @@ Reply BusInterface::transfer(const Request& request, uint8_t* data, unsigned siz
         } else {
             send();
         }
-        reply.done += timed_ ? extra / clock.period() : 0;
+        reply.done += timed_ ? extra / clock_.period() : 0;
     }
     return reply;
 }
@@ -139,9 +139,9 @@ void BusInterface::report(const Request& request, const char* kind, const Refusa
     event.register_name = refusal.register_name != nullptr ? refusal.register_name : "";
     event.register_value = refusal.register_value;
     if (event.kind == "unmodelled") {
-        around_.host.log.add_once_per_address(std::move(event));
+        host_.log.add_once_per_address(std::move(event));
     } else {
-        around_.host.log.add(std::move(event));
+        host_.log.add(std::move(event));
     }
 }
 
@@ -150,9 +150,9 @@ bool BusInterface::backdoor(tlm::tlm_command command, uint32_t address, uint8_t*
     for (size_t done = 0; done < length;) {
         const uint32_t offset = (address + done) % kPageBytes;
         const size_t part = std::min<size_t>(length - done, kPageBytes - offset);
-        const auto destination = around_.view.resolve(address + done - offset);
-        if (!destination || !around_.matrix.backdoor(command, destination->address + offset,
-                                                     data + done, part, Backdoor::Loader)) {
+        const auto destination = view_.resolve(address + done - offset);
+        if (!destination || !matrix_.backdoor(command, destination->address + offset, data + done,
+                                              part, Backdoor::Loader)) {
             return false;
         }
         done += part;

@@ -14,8 +14,8 @@ class BusInterface : public sc_core::sc_module {
     // Says which core is where, for an event.
     using Witness = std::function<Event(unsigned core)>;
 
-    BusInterface(const sc_core::sc_module_name& name, const Surroundings& around, bool timed,
-                 Witness witness);
+    BusInterface(const sc_core::sc_module_name& name, Matrix& matrix, const Clock& clock,
+                 const AddressView& view, Host& host, bool timed, Witness witness);
 
     Reply transfer(const Request& request, uint8_t* data, unsigned size);
     bool behind_l2(uint32_t address, bool secure) { return page(address, secure).behind_l2; }
@@ -53,7 +53,10 @@ class BusInterface : public sc_core::sc_module {
         forget_pages();
     }
 
-    Surroundings around_;
+    Matrix& matrix_;
+    const Clock& clock_;
+    const AddressView& view_;
+    Host& host_;
     bool timed_;
     Witness witness_;
     sc_core::sc_vector<tlm_utils::simple_initiator_socket<BusInterface>> sockets_{"socket", kCores};

@@ -46,8 +46,11 @@ class L1Caches {
     // A line that can be used without asking anyone.
     unsigned find_ready(uint32_t address, bool secure, bool write);
     unsigned find_code(uint32_t address, const Mapping& mapping) const {
-        return mapping.attributes.inner == Caching::None ? CacheTags::kNoSlot
-            : instructions.find(instructions.set_of(address), instructions.tag_of(address + mapping.offset, mapping.attributes.secure));
+        return mapping.attributes.inner == Caching::None
+                   ? CacheTags::kNoSlot
+                   : instructions.find(
+                         instructions.set_of(address),
+                         instructions.tag_of(address + mapping.offset, mapping.attributes.secure));
     }
     Held acquire(const Request& request);
     Reply bypass(const Request& request, uint8_t* bytes, unsigned size);

@@ -26,7 +26,8 @@ enum Resource : uint8_t {
 
 constexpr Resources resource(unsigned number) { return Resources{1} << number; }
 
-template <typename Action> void for_each_bit(Resources bits, const Action& action) {
+template <typename Action>
+[[gnu::always_inline]] inline void for_each_bit(Resources bits, const Action& action) {
     for (; bits != 0; bits &= bits - 1) {
         action(__builtin_ctzll(bits));
     }
@@ -124,11 +125,11 @@ struct alignas(64) Block {
     uint16_t branch_lag = 0; // how long after the block's end its branch resolves
 
     Resources unfinished = 0; // at its end
-    Resources needed = 0; // from before its start
+    Resources needed = 0;     // from before its start
     const Instruction* first = nullptr;
     std::string bytes;
     std::array<uint16_t, RESOURCES> finishes{}; // how long after the end
-    std::array<uint16_t, RESOURCES> needs{}; // how long after the start
+    std::array<uint16_t, RESOURCES> needs{};    // how long after the start
     void* translation = nullptr;
 };
 

@@ -13,11 +13,12 @@ class Pipeline {
   public:
     explicit Pipeline(const Config& config);
 
-    void begin(const Block& block) {
+    [[gnu::always_inline]] void begin(const Block& block) {
         const Block& before = *block_;
         block_ = &block;
         start_ += before.cycles;
-        if (before.branch != Branch::None && TW_UNLIKELY(!predictor.foresaw(before, block.pc))) {
+        if (before.branch != Branch::None && timed_ &&
+            TW_UNLIKELY(!predictor.foresaw(before, block.pc))) {
             mispredict(before);
             return;
         }

@@ -18,7 +18,7 @@ class Predictor {
           return_mask_(sizes.returns - 1) {}
 
     // Learns where the block's branch went, and says whether that was foreseen.
-    bool foresaw(const Block& block, uint32_t next) {
+    [[gnu::always_inline]] bool foresaw(const Block& block, uint32_t next) {
         const bool taken = next != block.end;
         std::array<Target, 2>& set = targets_[(block.end >> 2) & target_mask_];
         Target& target = set[set[0].from == block.end ? 0 : 1];

@@ -41,6 +41,11 @@ void Scheduler::add(Instruction& instruction) {
     block.cycles = std::max((slot_ + 1) / 2, 1U);
     const unsigned resolved = issued + (instruction.loads ? instruction.latency : 1);
     block.branch_lag = saturated(std::max(resolved, block.cycles) - block.cycles);
+    // Only the next block hears of what is unfinished, so it may not outrun a division.
+    if ((produced_ & resource(DIVIDER)) == 0) {
+        block.needed |= resource(DIVIDER);
+        block.needs[DIVIDER] = saturated(block.cycles);
+    }
     block.unfinished = 0;
     for_each_bit(produced_, [&](unsigned n) {
         if (ready_[n] > block.cycles) {
