@@ -24,6 +24,17 @@ ARM = [
     "(ldm|stm)(ia|ib|da|db)? r7(!|), {M}",
 ]
 
+# The core runs most of these itself, between the engine's.
+SYSTEM = [
+    "ldrex D, [r7]; strex D, r12, [r7]",
+    "clrex; strexh D, D, [r7]",
+    "(mcr|mrc)? p15, 0, R, c13, c0, 2",
+    "(dmb|dsb|isb|pld [r7, #64]|sev; wfe)",
+    "setend be; (ldr|ldrh|str) R, [r7, #<0-124>]; setend le",
+    "cps #0x12; add lr, r12, r12; mov L, lr; cps #0x1F",
+    "mov r6, #<1-9>; 2: eor r5, r6, r5, ror #3; subs r6, #1; bne 2b",
+]
+
 D, Q = "d<0-31>", "q<0-15>"
 VFP = [
     *common.FLOATING,
@@ -85,8 +96,8 @@ def unconditional(forms: list[str]) -> list[str]:
 
 # By name: the state and the forms. NEON takes no condition in Arm state.
 GROUPS = {
-    "arm_integer": ("arm", 2 * ARM + common.DSP),
-    "thumb_integer": ("thumb", 2 * common.INTEGER + common.DSP),
+    "arm_integer": ("arm", 2 * ARM + common.DSP + SYSTEM),
+    "thumb_integer": ("thumb", 2 * common.INTEGER + common.DSP + SYSTEM),
     "arm_vfp": ("arm", ARM + 3 * VFP),
     "thumb_vfp": ("thumb", common.INTEGER + 3 * VFP),
     "arm_neon": ("arm", ARM + VFP + 4 * unconditional(NEON)),

@@ -127,7 +127,7 @@ BOTH(msr_s, MSR("s"))
 BOTH(msr_x, MSR("x"))
 BOTH(msr_c, MSR("c"))
 BOTH(msr_all, MSR("fsxc") "; setend le")
-ARM(msr_immediate, "msr cpsr_f, #0x90000000; msr cpsr_c, #0x5F; mrs r0, cpsr")
+ARM(msr_immediate, "msr cpsr_f, #0x90000000; msr cpsr_c, #0x9F; mrs r0, cpsr")
 
 // The value also tries to set J, IT and T, which only a return can.
 static void write_each_byte(Routine* f, Routine* s, Routine* x, Routine* c) {
@@ -135,7 +135,7 @@ static void write_each_byte(Routine* f, Routine* s, Routine* x, Routine* c) {
     EACH(routine, routines) { note((*routine)(0xFF0FFC3F, 0)); }
 }
 
-CASE(msr_in_arm_state, "f80001df f01df df 1f 9000005f") {
+CASE(msr_in_arm_state, "f80001df f01df df 1f 9000009f") {
     write_each_byte(msr_f_arm, msr_s_arm, msr_x_arm, msr_c_arm);
     note(msr_immediate(0, 0));
 }

@@ -3,12 +3,6 @@
 
 static volatile uint32_t ready, received, count;
 
-static void wait_for(const volatile uint32_t* word, uint32_t value) {
-    while (*word < value) {
-        DO("yield");
-    }
-}
-
 static void acknowledge(struct Frame* frame) {
     const uint32_t id = ICCIAR;
     ICCEOIR = id;

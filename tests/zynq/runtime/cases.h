@@ -102,6 +102,7 @@ extern Code volatile cpu1_function;
 Routine load, load_byte, store, jump; // single instructions, which an abort can skip
 uint32_t execute(uint32_t arm_instruction, uint32_t r0);
 void spin(uint32_t turns);
+void wait_for(const volatile uint32_t* word, uint32_t at_least);
 void fpu_on(void);
 
 void gic_on(uint32_t cpu_control);

@@ -9,7 +9,8 @@ SECTIONS {
         cases = .;
         KEEP(*(.cases))
     }
-    .data ram + 0x100000 : { *(.data*) }
+    . = ram + 0x100000;
+    .data : { *(.data*) }
     .bss (NOLOAD) : ALIGN(4) {
         bss_start = .;
         *(.bss*)

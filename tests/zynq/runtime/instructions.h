@@ -64,11 +64,11 @@ static void prepare_storm(void) {
     enable_interrupt(TIMER_ID, true, 0);
     SET(VBAR, storm_vectors);
     SET(MVBAR, storm_vectors);
-    DO("cpsie f");
 }
 
 static void run_sequences(Sequence* const* sequences, const uint32_t* values) {
     fpu_on();
+    DO("cpsie f"); // even without a storm, since MRS shows it
     SET(NSACR, NSACR_FPU);
     map(WINDOW, SCRATCH, OPEN | WRITE_BACK | NS); // so that both worlds see the same lines
     non_secure();

@@ -64,7 +64,8 @@ enum {
     MVBAR = CP15(0, 12, 0, 1), ISR = CP15(0, 12, 1, 0), CONTEXTIDR = CP15(0, 13, 0, 1),
     TPIDRURW = CP15(0, 13, 0, 2), TPIDRURO = CP15(0, 13, 0, 3), TPIDRPRW = CP15(0, 13, 0, 4),
     POWER_CONTROL = CP15(0, 15, 0, 0), DIAGNOSTIC = CP15(0, 15, 0, 1), CBAR = CP15(4, 15, 0, 0),
-    DBGDIDR = CP14(0, 0, 0, 0), DBGDSCR = CP14(0, 0, 2, 2),
+    DBGDIDR = CP14(0, 0, 0, 0), DBGDSCR = CP14(0, 0, 2, 2), DBGBVR0 = CP14(0, 0, 0, 4),
+    DBGBCR0 = CP14(0, 0, 0, 5), DBGWVR0 = CP14(0, 0, 0, 6), DBGWCR0 = CP14(0, 0, 0, 7),
 };
 
 enum { USR = 0x10, FIQ, IRQ, SVC, MON = 0x16, ABT, UND = 0x1B, SYS = 0x1F, MODE = 0x1F };
@@ -76,6 +77,7 @@ enum { SCTLR_M = 1, SCTLR_A = 2, SCTLR_C = 4, SCTLR_SW = BIT(10), SCTLR_Z = BIT(
        SCTLR_TRE = BIT(28), SCTLR_AFE = BIT(29), SCTLR_TE = BIT(30) };
 enum { ACTLR_FW = 1, ACTLR_SMP = BIT(6) };
 enum { CPACR_FPU = 0xF00000, NSACR_FPU = 0xC00, FPEXC_EN = BIT(30) };
+enum { MCR = 0xEE000010, MRC = 0xEE100010 }; // in Arm state, with r0
 enum { ENABLE_S = 1, ENABLE_NS = 2, ACK_CTL = 4, FIQ_EN = 8, SBPR = 16 };
 enum { SGI_TO_OTHERS = BIT(24), SGI_TO_SELF = BIT(25), SGI_NS = BIT(15), SPURIOUS = 0x3FF };
 enum { TIMER_RUNS = 1, TIMER_RELOADS = 2, TIMER_INTERRUPTS = 4, TIMER_ID = 29 };

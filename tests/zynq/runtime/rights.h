@@ -4,8 +4,6 @@
 
 #include "cases.h"
 
-enum { MCR = 0xEE000010, MRC = 0xEE100010 };
-
 static inline void append_rights(uint32_t encoding, uint32_t value, bool readable) {
     uint32_t before = exceptions;
     if (readable) {

@@ -61,6 +61,12 @@ void spin(uint32_t turns) {
     __asm__ volatile("1: subs %0, #1; bhi 1b" : "+r"(turns) : : "cc", "memory");
 }
 
+void wait_for(const volatile uint32_t* word, uint32_t at_least) {
+    while (*word < at_least) {
+        DO("yield");
+    }
+}
+
 void fpu_on(void) {
     SET(CPACR, CPACR_FPU);
     WRITE("vmsr fpexc, %0", FPEXC_EN);

@@ -75,6 +75,7 @@ function load
     movw r0, #0xBAD
     ldr r0, [r1]
     bx lr
+    .size load, . - load
 
 function load_byte
     mov r1, r0
@@ -85,18 +86,16 @@ function load_byte
 function store
     str r1, [r0]
     dsb
+    isb
 function return_to_caller
     bx lr
+    .size store, . - store
 
 function jump
     mov r1, r0
     movw r0, #0xBAD
     bx r1
     .ltorg
-
-    .irp name, load, load_byte, store, jump
-    .size \name, 12
-    .endr
 
     .section .kept, "aw", %nobits
     .balign 8
