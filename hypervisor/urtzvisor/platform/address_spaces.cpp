@@ -22,6 +22,9 @@ constexpr uint32_t slice_count = 15; // the last page is where the BootROM parks
 constexpr uint32_t guests_asid = 0;
 constexpr uint32_t changing_asid = 0xFF; // never runs anything, so its TLB entries do no harm
 constexpr uint32_t kernel_data = SECTION_CACHED | SECTION_PRIVILEGED | SECTION_NO_EXECUTE;
+// For devices and the translation tables: each write has taken effect before the next begins.
+constexpr uint32_t ordered_section = SECTION_STRONGLY_ORDERED | SECTION_NO_EXECUTE;
+constexpr uint32_t ordered_page = PAGE_STRONGLY_ORDERED | PAGE_NO_EXECUTE;
 
 // The linker script ends these on a boundary of 16 KiB, which the last two need.
 struct Tables {
@@ -79,10 +82,10 @@ void map_kernel(reg32* table) {
         }
     }
     for (const uint32_t address : control_sections) {
-        map_sections(table, address, address, SECTION_BYTES, SECTION_DEVICE | SECTION_PRIVILEGED);
+        map_sections(table, address, address, SECTION_BYTES, ordered_section | SECTION_PRIVILEGED);
     }
     map_sections(table, non_secure_mpcore_section, MPCORE_BASE, SECTION_BYTES,
-                 SECTION_DEVICE | SECTION_PRIVILEGED | SECTION_NON_SECURE);
+                 ordered_section | SECTION_PRIVILEGED | SECTION_NON_SECURE);
     map_sections(table, non_secure_ocm_section, 0U - SECTION_BYTES, SECTION_BYTES,
                  kernel_data | SECTION_NON_SECURE);
     for (uint32_t n = 0; n < paged_count; ++n) {
@@ -108,7 +111,7 @@ void map_devices(const Mappings& devices) {
     for (uint32_t n = 0; n < configuration.devices.size; ++n) {
         const uint32_t address = configuration.devices[n].address;
         if (address % PAGE_BYTES == 0U) {
-            page_entry(address) = address | PAGE_DEVICE | page_rights(devices, n);
+            page_entry(address) = address | ordered_page | page_rights(devices, n);
         }
     }
 }
@@ -173,9 +176,8 @@ void start() {
     constexpr uint32_t slcr = 0xF800'0000;
     map_code_pages(address_of(&code_start[0]));
     map_pages(data, uncached, data, PAGE_CACHED | PAGE_PRIVILEGED | PAGE_NO_EXECUTE);
-    map_pages(uncached, address_of(&tables_end[0]), uncached,
-              PAGE_UNCACHED | PAGE_PRIVILEGED | PAGE_NO_EXECUTE);
-    map_pages(slcr, slcr + PAGE_BYTES, slcr, PAGE_DEVICE | PAGE_PRIVILEGED);
+    map_pages(uncached, address_of(&tables_end[0]), uncached, ordered_page | PAGE_PRIVILEGED);
+    map_pages(slcr, slcr + PAGE_BYTES, slcr, ordered_page | PAGE_PRIVILEGED);
     map_devices({});
     map_slices({});
     map_kernel(&tables.tasks[0]);
