@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import threading
 from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, as_completed
 from contextlib import contextmanager
@@ -17,6 +18,7 @@ from twoworlds._system import System, load_system
 Key = TypeVar("Key")
 Stall = tuple[int, str, str, int]  # core, port, cause, culprit
 
+CORES = len(os.sched_getaffinity(0))
 _BOOT = "20ms"
 
 
@@ -78,20 +80,26 @@ def _measure(point: Point) -> Measurement:
     return Measurement(machine.console, machine.time - start, stalls, reading)
 
 
+def _serve_parent() -> None:
+    """Ctrl-C is left to the parent, and a worker does not outlive it, even if it is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
 @contextmanager
-def local_processes(executor: Executor | None) -> Iterator[Executor]:
+def local_processes(executor: Executor | None, count: int = CORES) -> Iterator[Executor]:
     """The user's executor, or else one process for each core."""
     if executor:
         yield executor
         return
     # Forking needs no importable __main__, so it works from scripts and notebooks alike.
-    # Ctrl-C is left to the parent.
-    pool = ProcessPoolExecutor(
-        len(os.sched_getaffinity(0)),
-        multiprocessing.get_context("fork"),
-        initializer=signal.signal,
-        initargs=(signal.SIGINT, signal.SIG_IGN),
-    )
+    pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _serve_parent)
     try:
         yield pool
     finally:

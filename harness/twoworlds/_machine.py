@@ -1,4 +1,3 @@
-import functools
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +7,10 @@ from twoworlds._board import Board, load_board
 from twoworlds._core import Platform
 from twoworlds._errors import InputError, suggest
 from twoworlds._events import Event
-from twoworlds._images import Image, Symbol, read_image
+from twoworlds._firmware import Firmware
+from twoworlds._images import Image, read_image
+from twoworlds._observe import Observation, Profile, Timing
+from twoworlds._symbols import Located, Symbols
 from twoworlds._system import System, build, load_system
 from twoworlds._units import PICOSECONDS, parse_time
 
@@ -54,8 +56,8 @@ class Machine:
         self._output = {uart: bytearray() for uart in _UARTS}
         self._events: list[Event] = []
         self._images = [read_image(image) for image in images]
-        self._elf_files: dict[str, Path] = {}
-        self._relocations: dict[str, int] = {}
+        self._symbols = Symbols({image.name: image for image in self._images})
+        self._observation: Observation | None = None
         entry = self.board._file.entry(self._images)
         if entry is not None:
             self._platform.set_entry(entry & 0xFFFF_FFFF)
@@ -66,9 +68,12 @@ class Machine:
     def from_system(cls, system: System | str | Path, *, timing: bool = True) -> Self:
         """Builds a system's firmware and loads it."""
         system = system if isinstance(system, System) else load_system(system)
-        firmware = build(system)
-        machine = cls(system.board, [firmware.flash], timing=timing)
-        machine._elf_files, machine._relocations = firmware.elf_files, firmware.relocations
+        return cls._from_firmware(build(system), system.board, timing=timing)
+
+    @classmethod
+    def _from_firmware(cls, firmware: Firmware, board: Board, *, timing: bool = True) -> Self:
+        machine = cls(firmware.board or board, [firmware.flash], timing=timing)
+        machine._symbols = Symbols(firmware.elf_files, firmware.relocations)
         return machine
 
     def run(
@@ -85,7 +90,15 @@ class Machine:
         nothing to wake them.
         `each_slice` is called every millisecond with the console's new bytes.
         """
-        length = _LONGEST_RUN if time is None else picoseconds(time)
+        return self._run(None if time is None else picoseconds(time), until, each_slice)
+
+    def _run(
+        self,
+        time: int | None,
+        until: str | None = None,
+        each_slice: Callable[[bytes], None] | None = None,
+    ) -> Stop:
+        length = _LONGEST_RUN if time is None else time
         status = self._platform.status()
         end = min(status["time"] + length, _LONGEST_RUN)
         wanted, recent = (until or "").encode(), b""
@@ -93,6 +106,8 @@ class Machine:
             stride = end if status["idle"] and time else (status["time"] // _SLICE + 1) * _SLICE
             self._platform.run_until(min(stride, end))
             printed = self._collect_output()
+            if self._observation:
+                self._observation.deliver()
             if each_slice:
                 each_slice(printed)  # which may send input, and so end an idle spell
             status = self._platform.status()
@@ -139,9 +154,8 @@ class Machine:
         """The first 10,000 refused accesses, and one for each unmodelled address."""
         for fields in self._platform.events(len(self._events)):
             fields["time"] /= PICOSECONDS
-            function = (
-                None if fields["actor"] else self._function_at(fields["pc"], fields["secure"])
-            )
+            found = self._symbols.function_at(fields["pc"], fields["secure"])
+            function = found.symbol.name if found and not fields["actor"] else None
             self._events.append(Event(**fields, function=function))
         return self._events
 
@@ -163,6 +177,28 @@ class Machine:
             ),
         )
 
+    def start_profile(self) -> None:
+        """Begins to count cycles and stalls by function, from zero."""
+        self._observe().restart_profile()
+
+    def profile(self) -> Profile:
+        if self._observation is None:
+            raise InputError("there is no profile yet; call start_profile() and run")
+        return self._observation.profile()
+
+    def time_calls(self, function: str, image: str | None = None) -> Timing:
+        """Each call from now on, from entry to return, with whatever interrupts it."""
+        return self._observe().time_calls(self._function(function, image))
+
+    def time_interrupt(self, number: int, handler: str, image: str | None = None) -> Timing:
+        """From each time that an interrupt is raised to its handler's first instruction.
+
+        `number` is an IRQ's on the Musca-A, with -1 for SysTick, and a GIC id on the Zynq.
+        """
+        found = self._function(handler, image)
+        per_core = self.board._file.board == "musca-a"
+        return self._observe().time_interrupt(number, found, per_core=per_core)
+
     def registers(self, unit: str = "cpu0") -> dict[str, int]:
         """Those of a core, with both worlds' banks, or of a device such as "timer0"."""
         cores = {"cpu0": 0, "cpu1": 1}
@@ -177,12 +213,12 @@ class Machine:
 
     def address_of(self, symbol: str, image: str | None = None) -> int:
         """Its physical address. `image` is one of a system's partitions, or "hypervisor"."""
-        return self._symbol(symbol, image).address
+        return self._symbols.find(symbol, image).physical
 
     def variable(self, symbol: str, image: str | None = None) -> bytes:
         """The bytes that it holds now."""
-        found = self._symbol(symbol, image)
-        return self.read(found.address, found.size)
+        found = self._symbols.find(symbol, image)
+        return self.read(found.physical, found.symbol.size)
 
     def read(self, address: int, length: int) -> bytes:
         """Reads past every security filter, without side effects."""
@@ -208,33 +244,16 @@ class Machine:
             except InputError as error:
                 raise InputError(f"{image.name}: {error}") from None
 
-    @functools.cached_property
-    def _symbols(self) -> dict[str, list[Symbol]]:
-        images = {image.name: image for image in self._images}
-        images |= {name: read_image(path) for name, path in self._elf_files.items()}
-        return {name: image.symbols() for name, image in images.items()}
+    def _observe(self) -> Observation:
+        if self._observation is None:
+            self._observation = Observation(self._platform, self._symbols)
+        return self._observation
 
-    def _symbol(self, name: str, image: str | None) -> Symbol:
-        if image is not None and image not in self._symbols:
-            raise InputError(f"unknown image {image!r}; {suggest(image, self._elf_files)}")
-        found = {
-            symbol.address + self._relocations.get(owner, 0): symbol.size
-            for owner, symbols in self._symbols.items()
-            for symbol in symbols
-            if symbol.name == name and image in (None, owner)
-        }
-        if len(found) != 1:
-            raise InputError(f"the images define {name!r} at {len(found)} addresses, not one")
-        return Symbol(name, *found.popitem())
-
-    def _function_at(self, pc: int, secure: bool) -> str | None:
-        """Secure tasks all run at the addresses of a guest, so there it can be in doubt."""
-        found = {
-            next((s.name for s in symbols if 0 <= pc - s.address < s.size), None)
-            for image, symbols in self._symbols.items()
-            if secure or not self._relocations.get(image)
-        } - {None}
-        return found.pop() if len(found) == 1 else None
+    def _function(self, name: str, image: str | None) -> Located:
+        found = self._symbols.find(name, image)
+        if not found.symbol.is_code:
+            raise InputError(f"{name!r} is not a function")
+        return found
 
     def _uart(self, name: str) -> str:
         if name not in _UARTS:

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 from twoworlds import _tzm, _urtz
 from twoworlds._board import Board, validate_board
 from twoworlds._board_musca_a import MuscaFile
-from twoworlds._board_zynq7000 import ZynqFile
-from twoworlds._document import Document, Settings
-from twoworlds._errors import InputError
+from twoworlds._board_zynq7000 import Boot, ZynqFile
+from twoworlds._document import Document, Problems, Settings
+from twoworlds._errors import InputError, suggest
 from twoworlds._firmware import Firmware
 from twoworlds._layout import Layout
+from twoworlds._marks import Mark
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -53,6 +54,16 @@ class System:
         return self._design.file
 
     @property
+    def _marks(self) -> dict[str, tuple[str, Mark]]:
+        """By name, each with its partition. One that never starts has nothing to measure."""
+        return {
+            name: (owner, mark)
+            for owner, partition in self._file.partitions.items()
+            if getattr(partition, "start", True)
+            for name, mark in partition.marks.items()
+        }
+
+    @property
     def _layout(self) -> Layout:
         return self._design.layout
 
@@ -68,7 +79,12 @@ def build(system: System) -> Firmware:
     """Compiles what is not in the cache yet."""
     if isinstance(system._design, _tzm.Design):
         return _tzm.build(system._document, system._design)
-    return _urtz.build(system._document, system._design)
+    firmware = _urtz.build(system._document, system._design)
+    if boot := system._design.file.boot:
+        from twoworlds._urtz.secure_boot import secure  # its libraries are slow to import
+
+        return secure(firmware, system._document, system._design, boot, system.board)
+    return firmware
 
 
 def _design_for(document: Document) -> type[Design]:
@@ -83,9 +99,15 @@ def _design_for(document: Document) -> type[Design]:
     return _DESIGNS.get(kind, _tzm.Design)
 
 
+def _is_of_board(path: str) -> bool:
+    table, key, *_ = *path.split("."), ""
+    if table == "boot":  # both files have one
+        return key in Boot.model_fields
+    return table != "board" and table in MuscaFile.model_fields | ZynqFile.model_fields
+
+
 def _validate(document: Document, board: Board | None, settings: Settings) -> System:
-    board_keys = (MuscaFile.model_fields.keys() | ZynqFile.model_fields.keys()) - {"board"}
-    of_board = {path: value for path, value in settings.items() if path.split(".")[0] in board_keys}
+    of_board = {path: value for path, value in settings.items() if _is_of_board(path)}
     document = document.with_settings({p: v for p, v in settings.items() if p not in of_board})
     kind = _design_for(document)
     named = kind.read(document).board
@@ -97,4 +119,22 @@ def _validate(document: Document, board: Board | None, settings: Settings) -> Sy
         for source in partition.sources:
             if not (document.path.parent / source).is_file():
                 raise document.error(f"partitions.{name}.sources", f"there is no file {source}")
+    document.refuse(_check_marks(design))
     return System(board, document, design)
+
+
+def _check_marks(design: Design) -> Problems:
+    owners: dict[str, str] = {}
+    for owner, partition in design.file.partitions.items():
+        for name, mark in partition.marks.items():
+            place = f"partitions.{owner}.marks.{name}"
+            if owners.setdefault(name, owner) != owner:
+                yield place, f"{owners[name]} already has a mark of this name"
+            if mark.interrupt is None:
+                continue
+            known = design.interrupts(owner)
+            if mark.interrupt not in known:
+                hint = suggest(mark.interrupt, known) if known else "it has none"
+                yield f"{place}.interrupt", f"{owner} has no such interrupt; {hint}"
+            elif not mark.handler and not known[mark.interrupt][1]:
+                yield place, "it needs a `handler`: the function that the program attaches"

@@ -6,10 +6,15 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from twoworlds._document import Problems, Table
+from twoworlds._document import PACKAGE, Name, Problems, Table
 from twoworlds._errors import suggest
+from twoworlds._marks import Mark, Window
 from twoworlds._units import PICOSECONDS, Time
 
+GUESTS = PACKAGE / "firmware" / "guests"
+
+Programs = Mapping[str, Path]
+Interrupts = dict[str, tuple[int, str | None]]  # by name: the number, and the usual handler
 Macro = Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")]
 
 
@@ -20,11 +25,12 @@ class Program(Table):
     sources: list[str] = []
     defines: dict[Macro, int] = {}
     tick: Time = PICOSECONDS // 1000
+    marks: dict[Name, Mark] = {}
 
-    def stock_sources(self, programs: Path) -> list[Path]:
+    def stock_sources(self, programs: Programs) -> list[Path]:
         if self.program is None:
             return []
-        main = programs / f"{self.program}.c"
+        main = programs[self.program]
         return [main, *main.parent.glob("common.c")]
 
 
@@ -32,26 +38,27 @@ class Build(Table):
     board: str
     optimize: Literal["O0", "O1", "O2", "O3", "Os", "Og"] = "Os"
     cflags: list[Annotated[str, Field(pattern=r"^-[DUWfmgO]|^-std=")]] = []
+    measure: Window = Window()
 
 
-def stock_programs(programs: Path) -> list[str]:
-    sources = (path for path in programs.rglob("*.c") if path.stem != "common")
-    return [path.relative_to(programs).with_suffix("").as_posix() for path in sources]
+def stock_programs(folder: Path, *patterns: str) -> dict[str, Path]:
+    paths = (path for pattern in patterns for path in folder.glob(pattern) if path.stem != "common")
+    return {path.relative_to(folder).with_suffix("").as_posix(): path for path in paths}
 
 
 def cycles(time: int, hertz: int) -> int:
     return time * hertz // PICOSECONDS
 
 
-def check_programs(partitions: Mapping[str, Program], programs: Path) -> Problems:
+def check_programs(partitions: Mapping[str, Program], programs: Programs) -> Problems:
     for name, partition in partitions.items():
         place = f"partitions.{name}"
         if name in ("hypervisor", "loader"):
             yield place, "this name is taken by the firmware's own image"
         if partition.program is None and not partition.sources:
             yield place, "it needs a `program`, or `sources` of your own"
-        if partition.program is not None and partition.program not in stock_programs(programs):
+        if partition.program is not None and partition.program not in programs:
             yield (
                 f"{place}.program",
-                f"unknown program; {suggest(partition.program, stock_programs(programs))}",
+                f"unknown program; {suggest(partition.program, programs)}",
             )

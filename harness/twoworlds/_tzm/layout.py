@@ -8,6 +8,7 @@ from twoworlds._board_musca_a import SECURE_ALIAS, MuscaFile
 from twoworlds._document import Document
 from twoworlds._errors import suggest
 from twoworlds._layout import Layout, Region, place_of
+from twoworlds._system_file import Interrupts
 from twoworlds._tzm.system_file import Placement, SystemFile, problems
 from twoworlds._units import format_size
 
@@ -31,6 +32,13 @@ class Design:
         file, musca = cls.read(document), board._file_of(MuscaFile)
         document.refuse(problems(file, musca))
         return cls(file, musca, _lay_out(document, file, musca))
+
+    def interrupts(self, name: str) -> Interrupts:
+        partition = self.file.partitions[name]
+        lines = {str(irq): irq for irq in partition.irqs(self.board)}
+        lines |= {d: irq for d in partition.devices for irq in self.board.devices[d].irqs[:1]}
+        handled = {key: (irq, f"irq{irq}_handler") for key, irq in lines.items()}
+        return {"tick": (-1, "SysTick_Handler"), **handled}
 
 
 def _lay_out(document: Document, file: SystemFile, board: MuscaFile) -> Layout:

@@ -7,7 +7,9 @@ from twoworlds._board import Board
 from twoworlds._board_zynq7000 import ZynqFile
 from twoworlds._document import Document
 from twoworlds._layout import Layout, Region
+from twoworlds._system_file import Interrupts
 from twoworlds._units import format_size
+from twoworlds._urtz import objects
 from twoworlds._urtz.checks import problems
 from twoworlds._urtz.system_file import SLICES, SystemFile
 
@@ -17,6 +19,7 @@ TASK_BASE = SEGMENT  # where every task sees its memory
 _TASK_MEMORY = 32 * _MIB  # the top half of segment 0
 
 # The OCM's first bank is left to the FSBL, which loads the next two.
+_FSBL = Region("fsbl", "memory", True, "ocm", 0, 64 * _KIB, 0)
 _HYPERVISOR = (
     Region("hypervisor", "kernel", True, "ocm", 64 * _KIB, 128 * _KIB, 0x1_0000),
     Region("hypervisor", "slices", True, "ocm", 192 * _KIB, SLICES * 4 * _KIB, 0xFFFF_0000),
@@ -41,6 +44,7 @@ class Design:
         file, zynq = cls.read(document), board._file_of(ZynqFile)
         document.refuse(problems(file, zynq))
         regions = [*(_HYPERVISOR if file.hypervisor else ()), *_tasks(document, file)]
+        regions += [_FSBL] if file.boot else []
         regions += _guests(document, file, zynq.memories.ddr.size)
         if zynq.memories.ddr.size < SEGMENT:
             raise document.error("board", "the hypervisor needs the first 64 MiB of DDR")
@@ -50,6 +54,18 @@ class Design:
         """Where a partition sees its memory."""
         is_guest = self.file.partitions[name].is_guest
         return self.layout[name, "memory"].address if is_guest else TASK_BASE
+
+    def interrupts(self, name: str) -> Interrupts:
+        partition, devices = self.file.partitions[name], objects.devices(self.board)
+        lines = {}
+        for device in partition.devices:
+            for number, irq in enumerate(objects.interrupts(device, devices[device]).values()):
+                lines[str(irq)] = irq
+                lines |= {} if number else {device: irq}
+        if partition.is_guest:
+            timer = partition.tick_timer
+            lines["tick"] = objects.interrupts(timer, devices[timer])[f"{timer}_irq"]
+        return {key: (irq, None) for key, irq in lines.items()}
 
 
 def _tasks(document: Document, file: SystemFile) -> list[Region]:

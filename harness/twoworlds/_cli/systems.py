@@ -1,0 +1,32 @@
+import twoworlds
+from twoworlds._cli.common import BoardName, Out, Set, SystemName, print_table, system_of
+from twoworlds._terminal import say
+from twoworlds._units import format_size
+
+
+def check(system: SystemName, board: BoardName = None, assignments: Set = None) -> None:
+    """Validate a system, see that its code fits, and show its memory map."""
+    checked = system_of(system, board, assignments)
+    twoworlds.build(checked)
+    print_table(
+        ["Memory", "Addresses", "Size", "World", "Holds"],
+        [
+            [
+                memory,
+                f"{address:#010x}-{address + size - 1:#010x}",
+                format_size(size),
+                world,
+                f"{owner} {part}",
+            ]
+            for owner, part, world, memory, address, size in checked.memory_map().to_numpy()
+        ],
+    )
+
+
+def build(system: SystemName, out: Out, board: BoardName = None, assignments: Set = None) -> None:
+    """Write a system's image, ELF files and linker scripts."""
+    firmware = twoworlds.build(system_of(system, board, assignments))
+    firmware.save(out)
+    say(f"wrote {out / firmware.flash.name}, with the ELF files and linker scripts beside it")
+    if firmware.board:
+        say(f"it boots on {out / 'fused-board.toml'}. {firmware.warning}")
