@@ -7,7 +7,6 @@ from itertools import product
 from pathlib import Path
 
 import pandas as pd
-import tomlkit
 
 from twoworlds._board import Board
 from twoworlds._experiment import published, select
@@ -25,9 +24,7 @@ class Calibration:
 
     def save(self, path: str | Path) -> None:
         """Writes the board file with the new values, keeping its comments."""
-        document = tomlkit.parse(self.board._document.text)
-        self.board._document.apply_settings(document)
-        write_whole(Path(path), tomlkit.dumps(document).encode())
+        write_whole(Path(path), self.board._document.edited_text().encode())
 
 
 def calibrate(

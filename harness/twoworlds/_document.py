@@ -112,6 +112,14 @@ class Document:
                 )
         return InputError(f"{self.path}:{self._line_of(place)}: {place}: {cause}")
 
+    def edited_text(self) -> str:
+        """The file with its settings written into it, and its comments kept."""
+        import tomlkit
+
+        tables = tomlkit.parse(self.text)
+        self.apply_settings(tables)
+        return tomlkit.dumps(tables)
+
     def apply_settings(self, values: dict[str, Any]) -> None:
         """To this file's parsed tables, in place."""
         for path, value in self.settings.items():

@@ -6,15 +6,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from string import Template
 
+from twoworlds._board import Board
 from twoworlds._document import PACKAGE, Document
-from twoworlds._images import read_image
-from twoworlds._layout import place_of
+from twoworlds._images import Image, read_image
+from twoworlds._layout import Region, place_of
 from twoworlds._output import write_whole
 from twoworlds._system_file import Build, Program
 from twoworlds._toolchain import ToolError, compile_source, link, store
 
 FIRMWARE = PACKAGE / "firmware"
 FREERTOS = PACKAGE / "freertos"
+_FREERTOS_SOURCES = ("tasks.c", "queue.c", "list.c", "portable/MemMang/heap_4.c")
 STRICT = ("-Wall", "-Wextra", "-Werror")
 
 Flags = tuple[str, ...]
@@ -30,6 +32,9 @@ class Firmware:
     linker_scripts: dict[str, Path]
     # For images that run at virtual addresses: what to add to get physical ones.
     relocations: dict[str, int] = field(default_factory=dict)
+    # For a secure boot: the system's board, with the fuses that go with the image.
+    board: Board | None = field(default=None, repr=False)
+    warning: str = ""  # about its keys
 
     def save(self, folder: str | Path) -> None:
         for path in (self.flash, *self.elf_files.values(), *self.linker_scripts.values()):
@@ -60,11 +65,22 @@ def header(macros: Macros) -> Path:
     return store("system.h", text.encode()).parent
 
 
-def flatten(elf: Path, base: int) -> Path:
+def contents(image: Image, base: int, size: int = 1 << 32) -> bytes:
+    """What an image loads into a range, up to its last byte there."""
     flat = bytearray()
-    for address, content in sorted(read_image(elf).segments):
-        flat += bytes(address - base - len(flat)) + content
-    return store(f"{elf.stem}.bin", bytes(flat))
+    for address, content in sorted(image.segments):
+        if inside := content[max(0, base - address) : max(0, base + size - address)]:
+            flat += bytes(max(0, address - base) - len(flat)) + inside
+    return bytes(flat)
+
+
+def flatten(elf: Path, base: int) -> Path:
+    return store(f"{elf.stem}.bin", contents(read_image(elf), base))
+
+
+def sections_of(functions: Iterable[str]) -> str:
+    """For a linker script. GCC puts some, such as main, under a prefix like ".text.startup"."""
+    return " ".join(f"*(.text.{name} .text.*.{name})" for name in functions)
 
 
 class Builder:
@@ -86,6 +102,10 @@ class Builder:
         except ToolError as error:
             raise self.document.error(place, f"it does not compile:\n{error}") from None
 
+    def compile_freertos(self, name: str, port: Path, flags: Flags) -> list[Path]:
+        kernel = [FREERTOS / source for source in _FREERTOS_SOURCES]
+        return self.compile(f"partitions.{name}", [*kernel, *sorted(port.glob("port*.[cS]"))], flags)
+
     def compile_program(
         self, name: str, program: Program, ours: Iterable[Path], flags: Flags
     ) -> list[Path]:
@@ -94,11 +114,26 @@ class Builder:
         objects = self.compile(f"partitions.{name}.program", ours, flags + STRICT)
         return objects + self.compile(f"partitions.{name}.sources", theirs, flags)
 
+    def check_moved(self, functions: Sequence[str], region: Region) -> None:
+        """The linker says nothing of a name that it cannot find."""
+        if not functions:
+            return
+        symbols = read_image(self.elf_files[region.owner]).symbols()
+        for name in functions:
+            addresses = [symbol.address for symbol in symbols if symbol.name == name]
+            if not addresses:
+                cause = f"the image has no function {name!r}; it may be unused, or inlined"
+            elif not any(0 <= address - region.address < region.size for address in addresses):
+                cause = f"{name!r} cannot be moved: it is not a function in a section of its own"
+            else:
+                continue
+            raise self.document.error(f"{region.place}.functions", cause)
+
     def link(
-        self, name: str, objects: Sequence[Path], flags: Flags, template: str, **values: int
+        self, name: str, objects: Sequence[Path], flags: Flags, template: str, **values: int | str
     ) -> None:
         text = Template((PACKAGE / "templates" / template).read_text())
-        script = text.substitute({key: hex(value) for key, value in values.items()})
+        script = text.substitute({k: v if isinstance(v, str) else hex(v) for k, v in values.items()})
         self.scripts[name] = store(f"{name}.ld", script.encode())
         try:
             self.elf_files[name] = link(name, objects, self.scripts[name], flags)

@@ -2,7 +2,7 @@ import os
 from pathlib import Path
 
 
-def write_whole(path: Path, content: bytes) -> None:
+def write_whole(path: Path, content: bytes, mode: int = 0o666) -> None:
     """A reader finds the old file or the new one, never a part."""
     if path.exists() and not path.is_file():  # such as /dev/stdout
         path.write_bytes(content)
@@ -10,6 +10,7 @@ def write_whole(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}")
     try:
+        partial.touch(mode)
         partial.write_bytes(content)
         partial.replace(path)
     finally:

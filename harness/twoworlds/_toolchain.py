@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -40,7 +41,7 @@ def compiler_version() -> str:
     return _gcc("--version").decode().splitlines()[0]
 
 
-def _cache() -> Path:
+def cache_folder() -> Path:
     return Path(
         os.environ.get("TWOWORLDS_CACHE") or platformdirs.user_cache_dir("twoworlds")
     ).absolute()
@@ -48,7 +49,7 @@ def _cache() -> Path:
 
 def _cached(name: str, key: Sequence[object], make: Callable[[Path], object]) -> Path:
     """An entry appears whole or not at all, so processes can share the cache."""
-    entry = _cache() / hashlib.sha256(repr((name, *key)).encode()).hexdigest()[:32] / name
+    entry = cache_folder() / hashlib.sha256(repr((name, *key)).encode()).hexdigest()[:32] / name
     if not entry.exists():
         entry.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=entry.parent) as scratch:
@@ -62,7 +63,9 @@ def store(name: str, content: bytes) -> Path:
 
 
 def _preprocess(source: Path, flags: tuple[str, ...]) -> bytes:
-    return hashlib.sha256(_gcc(*flags, "-E", source)).digest()
+    """A generated header counts by what the source uses of it, and not by where it is kept."""
+    text = _gcc(*flags, "-E", source)
+    return hashlib.sha256(re.sub(rb'/[0-9a-f]{32}/system\.h"', b'"', text)).digest()
 
 
 # Our own sources and the generated headers never change under a running process.

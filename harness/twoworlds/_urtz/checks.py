@@ -6,13 +6,20 @@ from twoworlds._errors import suggest
 from twoworlds._system_file import check_programs
 from twoworlds._units import PICOSECONDS
 from twoworlds._urtz import objects
-from twoworlds._urtz.system_file import PROGRAMS, SLICES, VIRTUAL_TIMER, SystemFile
+from twoworlds._urtz.system_file import (
+    FREERTOS_PROGRAMS,
+    PROGRAMS,
+    SLICES,
+    VIRTUAL_TIMER,
+    SystemFile,
+)
 
 _SHORTEST, _LONGEST = PICOSECONDS // 100_000, PICOSECONDS
 _MAX_PORTS = 32
 _MAX_INTERRUPTS = 8
 _MAX_CAPABILITIES = 48  # of 64 slots; the rest are for grants and replies
 _OF_ANY_GUEST = {
+    "os",
     "program",
     "sources",
     "defines",
@@ -21,6 +28,7 @@ _OF_ANY_GUEST = {
     "devices",
     "segment",
     "size",
+    "ocm",
 }
 _NOT_IN_RTZVISOR = {
     "domain0", "slice", "locks", "priority", "interrupt_limit", "ports", "privileged_ports",
@@ -45,6 +53,8 @@ def problems(file: SystemFile, board: ZynqFile) -> Problems:
     yield from check_programs(file.partitions, PROGRAMS)
     yield from _check_board(file, board)
     yield from _check_kind(file)
+    yield from _check_boot(file)
+    yield from _check_os(file)
     yield from _check_schedule(file)
     yield from _check_devices(file, board)
     yield from _check_names(file, board)
@@ -65,6 +75,13 @@ def _check_board(file: SystemFile, board: ZynqFile) -> Problems:
         yield "hypervisor.lock_in_l2", "it needs a way of 64 KiB, and this board's are smaller"
 
 
+def _check_boot(file: SystemFile) -> Problems:
+    if file.boot and not file.hypervisor:
+        yield "boot", "the FSBL loads a hypervisor, and this system has none"
+    if file.boot and "fsbl" in file.partitions:
+        yield "partitions.fsbl", "this name is taken by the firmware's own image"
+
+
 def _check_kind(file: SystemFile) -> Problems:
     hypervisor = file.hypervisor
     if hypervisor is None and len(file.partitions) > 1:
@@ -80,10 +97,19 @@ def _check_kind(file: SystemFile) -> Problems:
                 yield f"{place}.{key}", "this needs a [hypervisor]"
             if is_rtzvisor and key in _NOT_IN_RTZVISOR | {"kind"}:
                 yield f"{place}.{key}", "only urtzvisor has this"
-            if not partition.is_guest and key in ("segment", "tick", "tick_timer"):
+            if not partition.is_guest and key in ("os", "segment", "ocm", "tick", "tick_timer"):
                 yield f"{place}.{key}", "this is for guests, and not for tasks"
         if is_rtzvisor and partition.budget is None:
             yield place, "rtzvisor has no domain 0, so each guest needs a `budget`"
+
+
+def _check_os(file: SystemFile) -> Problems:
+    for name, partition in file.partitions.items():
+        place, timer = f"partitions.{name}", partition.tick_timer
+        if partition.os != "freertos" and partition.program in FREERTOS_PROGRAMS:
+            yield f"{place}.program", 'it needs a guest with os = "freertos"'
+        if partition.os == "freertos" and file.owner_of(timer) not in (None, name):
+            yield f"{place}.os", f"FreeRTOS needs a tick, and {timer} belongs to another partition"
 
 
 def _check_schedule(file: SystemFile) -> Problems:
@@ -151,6 +177,13 @@ def _check_names(file: SystemFile, board: ZynqFile) -> Problems:
         slices += partition.slices
         if slices > SLICES:
             yield f"partitions.{name}.slices", f"that makes {slices}, and the OCM has {SLICES}"
+    for name, partition in file.partitions.items():
+        slices += partition.ocm_slices
+        if slices > SLICES:
+            yield (
+                f"partitions.{name}.ocm.size",
+                f"that makes {slices} slices of 4 KiB, and the OCM has {SLICES} to give",
+            )
 
 
 def _check_capabilities(file: SystemFile, board: ZynqFile) -> Problems:

@@ -3,12 +3,14 @@
 from twoworlds._document import Document
 from twoworlds._firmware import (
     FIRMWARE,
+    FREERTOS,
     STRICT,
     Builder,
     Firmware,
     flatten,
     header,
     includes,
+    sections_of,
     sources_in,
 )
 from twoworlds._toolchain import store
@@ -16,14 +18,27 @@ from twoworlds._urtz import configuration
 from twoworlds._urtz.layout import Design
 from twoworlds._urtz.system_file import PROGRAMS, Hypervisor
 
-_DRIVERS = FIRMWARE / "drivers" / "zynq"
+DRIVERS = FIRMWARE / "drivers" / "zynq"
 _KERNEL = FIRMWARE / "urtzvisor"
 _RUNTIME = FIRMWARE / "guests" / "zynq" / "runtime"
+_FREERTOS_GLUE = FIRMWARE / "guests" / "zynq" / "freertos"
+_FREERTOS_PORT = FREERTOS / "portable" / "GCC" / "ARM_CA9"
 
 # The VFP's registers belong to guests, so the kernel and the tasks keep off it.
-_SECURE_TARGET = ("-mcpu=cortex-a9", "-marm", "-mfloat-abi=soft")
+SECURE_TARGET = ("-mcpu=cortex-a9", "-marm", "-mfloat-abi=soft")
 _GUEST_TARGET = ("-mcpu=cortex-a9", "-marm", "-mfpu=vfpv3", "-mfloat-abi=hard")
 _EMBEDDED_CPP = ("-std=gnu++17", "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics")
+_IN_OCM = """    .vectors : { KEEP(*(.vectors)) } > RAM
+
+    /* The guest copies this into place as it starts. */
+    .ocm : {
+        ocm_start = .;
+        $sections
+    } > OCM AT > RAM
+    ocm_end = ADDR(.ocm) + SIZEOF(.ocm);
+    ocm_image = LOADADDR(.ocm);
+
+"""
 
 
 def build(document: Document, design: Design) -> Firmware:
@@ -47,21 +62,47 @@ class _Builder(Builder):
 
     def add_partition(self, name: str) -> None:
         partition = self.design.file.partitions[name]
-        target = _GUEST_TARGET if partition.is_guest else _SECURE_TARGET
+        target = _GUEST_TARGET if partition.is_guest else SECURE_TARGET
         macros = configuration.partition_macros(self.design, name)
-        flags = target + self.flags + includes(header(macros), _RUNTIME, _DRIVERS, _KERNEL)
-        ours = sources_in(_RUNTIME) + sources_in(_RUNTIME / partition.kind)
+        flags = target + self.flags + includes(_RUNTIME, DRIVERS, _KERNEL)
+        runtime = sources_in(_RUNTIME) + sources_in(_RUNTIME / partition.kind)
+        objects = []
         if partition.is_guest:
-            ours.append(_DRIVERS / "caches.c")
-        ours += partition.stock_sources(PROGRAMS)
+            runtime.append(DRIVERS / "caches.c")
+        if partition.os == "freertos":
+            flags += includes(FREERTOS / "include", _FREERTOS_PORT, _FREERTOS_GLUE)
+            objects = self.compile_freertos(name, _FREERTOS_PORT, flags)
+            runtime += sources_in(_FREERTOS_GLUE)
+        # The runtime does not see `defines`, so that a sweep over them compiles it only once.
+        shared = {key: value for key, value in macros.items() if key not in partition.defines}
+        objects += self.compile(
+            f"partitions.{name}", runtime, flags + includes(header(shared)) + STRICT
+        )
+        objects += self.compile_program(
+            name, partition, partition.stock_sources(PROGRAMS), flags + includes(header(macros))
+        )
         self.link(
             name,
-            self.compile_program(name, partition, ours, flags),
+            objects,
             (*target, "--specs=nosys.specs", "-lm"),
             "zynq-partition.ld",
             address=self.design.base(name),
             size=self.design.layout[name, "memory"].size,
+            **self._in_ocm(name),
         )
+        if partition.ocm:
+            self.check_moved(partition.ocm.functions, self.design.layout[name, "ocm"])
+
+    def _in_ocm(self, name: str) -> dict[str, str]:
+        ocm = self.design.file.partitions[name].ocm
+        if ocm is None:
+            return {"more_regions": "", "moved": ""}
+        region = self.design.layout[name, "ocm"]
+        data = " *(.data .data.* .bss .bss.* COMMON)" if ocm.data else ""
+        return {
+            "more_regions": f"    OCM : ORIGIN = {region.address:#x}, LENGTH = {region.size:#x}\n",
+            "moved": _IN_OCM.replace("$sections", sections_of(ocm.functions) + data),
+        }
 
     def add_hypervisor(self, hypervisor: Hypervisor) -> None:
         """It carries the partitions' binaries, and so is the whole system image."""
@@ -70,10 +111,10 @@ class _Builder(Builder):
         tables = configuration.tables_source(design, hypervisor, binaries)
         images = configuration.images_source(binaries)
         macros = configuration.hypervisor_macros(design, hypervisor)
-        flags = _SECURE_TARGET + self.flags + STRICT + includes(header(macros), _KERNEL, _DRIVERS)
+        flags = SECURE_TARGET + self.flags + STRICT + includes(header(macros), _KERNEL, DRIVERS)
 
         cpp = [*sorted(_KERNEL.glob("*/*.cpp")), store("tables.cpp", tables.encode())]
-        rest = [*sources_in(_KERNEL / "arch"), *sources_in(_DRIVERS)]
+        rest = [*sources_in(_KERNEL / "arch"), *sources_in(DRIVERS)]
         objects = self.compile("hypervisor", cpp, flags + _EMBEDDED_CPP)
         objects += self.compile("hypervisor", [*rest, store("images.S", images.encode())], flags)
         values: dict[str, int] = {}
@@ -83,11 +124,12 @@ class _Builder(Builder):
                     f"{region.part}_address": region.address,
                     f"{region.part}_size": region.size,
                 }
-        self.link("hypervisor", objects, _SECURE_TARGET, "urtzvisor.ld", **values)
+        self.link("hypervisor", objects, SECURE_TARGET, "urtzvisor.ld", **values)
 
     def overflow(self, image: str, region: str, excess: int) -> tuple[str, str]:
         if image != "hypervisor":
-            return f"partitions.{image}.size", f"its program needs {excess} bytes more"
+            key = "ocm.size" if region == "OCM" else "size"
+            return f"partitions.{image}.{key}", f"its program needs {excess} bytes more"
         if region == "IMAGES":
             return "partitions", f"their binaries are {excess} bytes too big for the system image"
         return "hypervisor", f"it is {excess} bytes too big for its {region.lower()} region"

@@ -4,13 +4,15 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from twoworlds._document import PACKAGE, Name, Table
-from twoworlds._system_file import Build, Program
+from twoworlds._document import Name, Table
+from twoworlds._system_file import GUESTS, Build, Function, Program, stock_programs
 from twoworlds._units import PICOSECONDS, Size, Time
 
-PROGRAMS = PACKAGE / "firmware" / "guests" / "zynq" / "programs"
+FREERTOS_PROGRAMS = stock_programs(GUESTS / "programs", "automotive/*.c", "thread-metric/*.c")
+PROGRAMS = stock_programs(GUESTS / "zynq" / "programs", "**/*.c") | FREERTOS_PROGRAMS
 MAX_PARTITIONS = 16
 SLICES = 15
+SLICE_BYTES = 4096
 VIRTUAL_TIMER = "ttc1"
 
 
@@ -32,10 +34,18 @@ class Hypervisor(Table):
     locks: Annotated[list[Name], Field(max_length=32)] = []
 
 
+class Ocm(Table):
+    size: Annotated[Size, Field(gt=0, multiple_of=SLICE_BYTES)]
+    functions: list[Function] = []
+    data: bool = False
+
+
 class Partition(Program):
     kind: Literal["guest", "task"] = "guest"
+    os: Literal["freertos", "bare-metal"] = "bare-metal"
     segment: Annotated[int, Field(ge=1, le=15)] | None = None
     size: Annotated[Size, Field(gt=0)] | None = None
+    ocm: Ocm | None = None
     budget: Time | None = None
     priority: Annotated[int, Field(ge=0, le=255)] = 1
     interrupt_limit: Annotated[int, Field(ge=0, le=14)] = 14
@@ -49,12 +59,28 @@ class Partition(Program):
     capabilities: dict[Name, list[str]] = {}
 
     @property
+    def ocm_slices(self) -> int:
+        return self.ocm.size // SLICE_BYTES if self.ocm else 0
+
+    @property
     def is_guest(self) -> bool:
         return self.kind == "guest"
 
 
+class KeyFiles(Table):
+    primary: str
+    secondary: str
+    aes: str
+
+
+class Boot(Table):
+    keys: KeyFiles | None = None
+    key_store: Literal["efuse", "battery"] = "efuse"
+
+
 class SystemFile(Build):
     optimize: Literal["O0", "O1", "O2", "O3", "Os", "Og"] = "O3"
+    boot: Boot | None = None
     hypervisor: Annotated[Hypervisor | None, BeforeValidator(_kind_alone)] = None
     partitions: Annotated[dict[Name, Partition], Field(min_length=1, max_length=MAX_PARTITIONS)]
 
