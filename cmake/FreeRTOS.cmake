@@ -15,6 +15,6 @@ endif()
 
 file(GLOB kernel_sources "${kernel}/*.c")
 install(FILES ${kernel_sources} "${kernel}/LICENSE.md" DESTINATION twoworlds/freertos)
-foreach(folder include portable/MemMang portable/GCC/ARM_CM33_NTZ/non_secure)
+foreach(folder include portable/MemMang portable/GCC/ARM_CM33_NTZ/non_secure portable/GCC/ARM_CA9)
   install(DIRECTORY "${kernel}/${folder}/" DESTINATION twoworlds/freertos/${folder})
 endforeach()

@@ -2,9 +2,8 @@
  * compiled once for all systems; what does is in glue.c. */
 #pragma once
 
-#include <stdint.h>
+#include "kernel_options.h"
 
-extern const uint32_t freertos_tick_hz;
 void freertos_assertion_failed(void);
 
 /* Non-secure code can mask everything from 0x80, so an S-VM keeps all its priorities below that.
@@ -20,21 +19,7 @@ void freertos_assertion_failed(void);
 /* The hypervisor's SVC entry stands in the table, and forwards to the port's. */
 #define configCHECK_HANDLER_INSTALLATION 0
 
-#define configCPU_CLOCK_HZ 0 /* glue.c starts the tick */
-#define configTICK_RATE_HZ freertos_tick_hz
-#define configTICK_TYPE_WIDTH_IN_BITS TICK_TYPE_WIDTH_32_BITS
-#define configUSE_PREEMPTION 1
-#define configUSE_TIME_SLICING 1
 #define configUSE_IDLE_HOOK GUEST_IS_SECURE /* only an S-VM has someone to yield to */
-#define configUSE_TICK_HOOK 0
-#define configUSE_MUTEXES 1
-#define configUSE_COUNTING_SEMAPHORES 1
-#define configMAX_PRIORITIES 12
 #define configMINIMAL_STACK_SIZE 128
 #define configTOTAL_HEAP_SIZE (6 * 1024)
 #define configASSERT(condition) ((condition) ? (void)0 : freertos_assertion_failed())
-
-#define INCLUDE_vTaskDelay 1
-#define INCLUDE_xTaskDelayUntil 1
-#define INCLUDE_vTaskSuspend 1
-#define INCLUDE_xTaskResumeFromISR 1

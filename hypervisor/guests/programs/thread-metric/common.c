@@ -9,9 +9,11 @@
 #ifndef WINDOW_MS
 #define WINDOW_MS 100
 #endif
+#ifndef WARM_UP_MS
+#define WARM_UP_MS 20 /* for the caches, and for the other VM to start */
+#endif
 
 #define REPORTER_PRIORITY 2
-#define WARM_UP_MS 20 /* for the caches, and for the other VM to start */
 #define BLOCK_BYTES 128
 
 volatile uint32_t tm_counters[TM_THREADS];
@@ -67,10 +69,7 @@ bool tm_block_free(void* block) {
 }
 
 #ifdef SOFTWARE_IRQ
-void tm_interrupt_raise(void) {
-    STIR = SOFTWARE_IRQ;
-    synchronize();
-}
+void tm_interrupt_raise(void) { TM_RAISE_INTERRUPT(); }
 #endif
 
 bool tm_semaphore_give_from_handler(unsigned semaphore) {
@@ -127,7 +126,7 @@ int main(void) {
     queues[0] = xQueueCreate(10, TM_MESSAGE_WORDS * sizeof(uint32_t));
     semaphores[0] = xSemaphoreCreateCounting(1, 1);
 #ifdef SOFTWARE_IRQ
-    enable_irq(SOFTWARE_IRQ, configMAX_SYSCALL_INTERRUPT_PRIORITY);
+    TM_ENABLE_INTERRUPT();
 #endif
     create(NULL, REPORTER_PRIORITY, reporter);
     tm_initialize();

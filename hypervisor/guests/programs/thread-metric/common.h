@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "guest.h"
+#include "software_irq.h"
 
 #define TM_THREADS 5
 #define TM_MESSAGE_WORDS 4
@@ -28,7 +28,7 @@ bool tm_semaphore_give(unsigned semaphore);
 bool tm_block_allocate(void** block);
 bool tm_block_free(void* block);
 
-/* The test's handler is IRQ_HANDLER(SOFTWARE_IRQ), which uses the two calls after this. */
+/* The test's handler is TM_INTERRUPT_HANDLER, which uses the two calls after this. */
 void tm_interrupt_raise(void);
 bool tm_semaphore_give_from_handler(unsigned semaphore);
 bool tm_thread_resume_from_handler(unsigned thread);

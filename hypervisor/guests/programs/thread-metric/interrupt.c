@@ -3,7 +3,7 @@
 
 const unsigned tm_scored = 1;
 
-IRQ_HANDLER(SOFTWARE_IRQ) {
+TM_INTERRUPT_HANDLER {
     tm_counters[0]++;
     tm_semaphore_give_from_handler(0);
 }

@@ -5,7 +5,7 @@ enum { URGENT, RAISER };
 
 const unsigned tm_scored = 1;
 
-IRQ_HANDLER(SOFTWARE_IRQ) {
+TM_INTERRUPT_HANDLER {
     tm_counters[0]++;
     tm_thread_resume_from_handler(URGENT);
 }

@@ -17,10 +17,3 @@ void vApplicationFPUSafeIRQHandler(uint32_t acknowledged) {
 }
 
 void vApplicationIdleHook(void) { wait_for_interrupt(); }
-
-void freertos_assertion_failed(void) {
-    irq_mask();
-    print("error: FreeRTOS assertion failed\n");
-    for (;;) {
-    }
-}
