@@ -45,10 +45,6 @@ class Mark(Table):
             raise ValueError("a counter's budget can only be a `rate`")
         return self
 
-    @property
-    def figures(self) -> tuple[str, ...]:
-        return ("rate",) if self.counter is not None else ("mean", "min", "max", "jitter", "rate")
-
 
 def format_metric(metric: str, value: float) -> str:
     if value != value:

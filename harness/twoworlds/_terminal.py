@@ -65,7 +65,8 @@ class Terminal:
         finally:
             termios.tcsetattr(descriptor, termios.TCSADRAIN, before)
 
-    def _exchange(self, printed: bytes) -> None:
+    def show(self, printed: bytes) -> None:
+        """The console's new bytes, and the new events."""
         if printed:
             sys.stdout.buffer.write(printed)
             sys.stdout.buffer.flush()
@@ -74,6 +75,9 @@ class Terminal:
             if self._explain or event.kind != "denied":
                 say(str(event))
         self._reported = len(events)
+
+    def _exchange(self, printed: bytes) -> None:
+        self.show(printed)
         if self._input is not None:
             self._forward_input(self._patience())
 

@@ -64,7 +64,7 @@ def store(name: str, content: bytes) -> Path:
 
 def _preprocess(source: Path, flags: tuple[str, ...]) -> bytes:
     """A generated header counts by what the source uses of it, and not by where it is kept."""
-    text = _gcc(*flags, "-E", source)
+    text = source.read_bytes() if source.suffix == ".s" else _gcc(*flags, "-E", source)
     return hashlib.sha256(re.sub(rb'/[0-9a-f]{32}/system\.h"', b'"', text)).digest()
 
 
@@ -83,9 +83,11 @@ def compile_source(source: Path, flags: tuple[str, ...]) -> Path:
 
 
 def link(name: str, objects: Sequence[Path], script: Path, flags: tuple[str, ...]) -> Path:
+    # All of a library is offered, or its handlers would lose to the runtime's weak ones.
+    inputs = ("-Wl,--whole-archive", *objects, "-Wl,--no-whole-archive")
     options = (*flags, "-nostartfiles", "-Wl,--gc-sections,--no-warn-rwx-segments,-n")
     return _cached(
         f"{name}.elf",
         [compiler_version(), options, *objects, script],
-        lambda path: _gcc("-T", script, *objects, *options, "-o", path),
+        lambda path: _gcc("-T", script, *inputs, *options, "-o", path),
     )

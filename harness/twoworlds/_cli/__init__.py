@@ -6,7 +6,7 @@ import typer
 
 import twoworlds
 from twoworlds import InputError, MeasurementError
-from twoworlds._cli import experiments, run, systems
+from twoworlds._cli import experiments, run, sweep, systems
 from twoworlds._terminal import say
 
 app = typer.Typer(
@@ -17,9 +17,11 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
+app.command()(systems.new)
 app.command()(run.run)
 app.command()(systems.check)
 app.command()(systems.build)
+app.command()(sweep.sweep)
 app.command()(experiments.reproduce)
 app.command()(experiments.calibrate)
 

@@ -82,4 +82,4 @@ def executor_at(scheduler: str | None) -> Iterator[Executor | None]:
     with client:
         if not client.nthreads():
             say(f"{scheduler} has no workers yet; waiting for some")
-        yield client.get_executor()
+        yield client.get_executor(pure=False)

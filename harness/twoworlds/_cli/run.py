@@ -1,29 +1,27 @@
 import json
+import math
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from twoworlds import InputError, Machine, load_board
-from twoworlds._cli.common import (
-    BoardName,
-    Set,
-    settings_of,
-    system_of,
-)
+from twoworlds import InputError, Machine, System, build, load_board
+from twoworlds._cli.common import BoardName, Set, settings_of, system_of
+from twoworlds._cli.figures import print_marks, print_profile
 from twoworlds._document import stock
+from twoworlds._machine import picoseconds
+from twoworlds._marks import Window
+from twoworlds._measure import Evaluation, measure, probes_of
 from twoworlds._output import write_whole
+from twoworlds._system_file import is_image
 from twoworlds._terminal import Terminal, say
+from twoworlds._units import PICOSECONDS, format_time
 
 
 class Timing(StrEnum):
     on = "on"
     off = "off"
-
-
-def _looks_like_an_image(name: str) -> bool:
-    return Path(name).suffix.lower() in (".elf", ".hex", ".axf", ".bin") or "@0" in name
 
 
 def run(
@@ -51,12 +49,22 @@ def run(
     explain: Annotated[
         bool, typer.Option("--explain", help="Say which unit refused each denied access.")
     ] = False,
+    profile: Annotated[
+        bool, typer.Option("--profile", help="Show where the cycles went, by function and cause.")
+    ] = False,
+    marks: Annotated[
+        bool, typer.Option("--measure", help="Measure a system's marks, even with no budget.")
+    ] = False,
 ) -> None:
-    """Run a system, or images on a board. The console is standard input and output."""
+    """Run a system, or images on a board. The console is standard input and output.
+
+    A system with budgets takes no input: it runs to the end of its window, and is judged.
+    """
     timed = timing == Timing.on
+    system = None
     if board and not inputs[0].endswith(".toml") and inputs[0] not in stock("system"):
         machine = Machine(load_board(board, settings_of(assignments)), inputs, timing=timed)
-    elif len(inputs) > 1 or _looks_like_an_image(inputs[0]):
+    elif len(inputs) > 1 or is_image(inputs[0]):
         raise InputError(f"{inputs[-1]}: images need a board, such as --board zynq7000")
     else:
         system = system_of(inputs[0], board, assignments)
@@ -64,33 +72,64 @@ def run(
             system = system.with_settings(
                 {f"partitions.{name}.defines.SEED": seed for name in system._file.partitions}
             )
-        machine = Machine.from_system(system, timing=timed)
+        firmware = build(system)
+        machine = Machine._from_firmware(firmware, system.board, timing=timed)
+    asked = [mark for _, mark in system._marks.values()] if system else []
+    if marks and not asked:
+        raise InputError(f"--measure: {inputs[0]} has no marks; a system file can set them")
+    budgeted = any(mark.budget.model_fields_set for mark in asked)
+    if budgeted and not (timed or marks):
+        say("with --timing off, the budgets are not checked")
 
+    terminal, result = Terminal(machine, explain), Evaluation()
     try:
-        stop: str = Terminal(machine, explain).run(time)
+        if system and (marks or (budgeted and timed)):
+            probes, window = probes_of(system, firmware), _window(system, time)
+            readings = measure(machine, probes, window, profile=profile, each_slice=terminal.show)
+            result = Evaluation.of(system, readings)
+            print_marks(system, result.metrics)
+            stop: str = machine.run("0s")
+        else:
+            if profile:
+                machine.start_profile()
+            stop = terminal.run(time)
     except KeyboardInterrupt:
-        stop = "interrupted"
+        stop, profile = "interrupted", profile and not (marks or budgeted)
+    if profile:
+        print_profile(**vars(machine.profile()))
     if stop == "idle":
         say(f"at {machine.time * 1e3:g} ms all cores sleep, and nothing can wake them")
     for uart in ("uart0", "uart1"):
         if uart != machine.board._file.console and machine.uart_output(uart):
             say(f"{uart} printed something too; see it with --set console={uart}")
+    for overrun in result.overruns:
+        say(str(overrun))
     if statistics:
-        tables = {
-            name: table.to_dict("records") for name, table in vars(machine.statistics()).items()
-        }
-        summary = {
-            "format": 1,
-            "stop": stop,
-            "exit_status": machine.exit_status,
-            "seconds": machine.time,
-        }
-        events = [vars(event) for event in machine.events]
-        write_whole(
-            statistics, json.dumps(summary | tables | {"events": events}, indent=2).encode()
-        )
-    raise typer.Exit(
-        130
-        if stop == "interrupted"
-        else int(stop in ("lockup", "lockdown") or bool(machine.exit_status))
-    )
+        _write_statistics(statistics, machine, stop, result)
+    failed = stop in ("lockup", "lockdown") or machine.exit_status or result.overruns
+    raise typer.Exit(130 if stop == "interrupted" else int(bool(failed)))
+
+
+def _window(system: System, time: str | None) -> Window:
+    """--time moves its end."""
+    window = system._file.measure
+    if time is None:
+        return window
+    if picoseconds(time) <= window.warm_up:
+        warm_up = format_time(window.warm_up / PICOSECONDS)
+        raise InputError(f"--time {time}: nothing would be measured; measure.warm_up is {warm_up}")
+    return window.model_copy(update={"time": picoseconds(time) - window.warm_up})
+
+
+def _write_statistics(path: Path, machine: Machine, stop: str, result: Evaluation) -> None:
+    content: dict[str, object] = {
+        "format": 1,
+        "stop": stop,
+        "exit_status": machine.exit_status,
+        "seconds": machine.time,
+    }
+    content |= {name: t.to_dict("records") for name, t in vars(machine.statistics()).items()}
+    content["events"] = [vars(event) for event in machine.events]
+    if result.metrics:
+        content["metrics"] = {k: None if math.isnan(v) else v for k, v in result.metrics.items()}
+    write_whole(path, json.dumps(content, indent=2).encode())

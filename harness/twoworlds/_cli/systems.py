@@ -1,7 +1,22 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
 import twoworlds
 from twoworlds._cli.common import BoardName, Out, Set, SystemName, print_table, system_of
 from twoworlds._terminal import say
 from twoworlds._units import format_size
+
+
+def new(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    board: Annotated[
+        str, typer.Option("--board", metavar="BOARD", help="musca-a or zynq7000.")
+    ] = "musca-a",
+) -> None:
+    """Write a small control loop and its system file, to start from."""
+    say(f"now try: twoworlds run {twoworlds.new(folder, board)}")
 
 
 def check(system: SystemName, board: BoardName = None, assignments: Set = None) -> None:
