@@ -4,13 +4,19 @@ guest with three tasks the fifth. As in section 3.2, the switch is what follows 
 decision: the trap and the scheduling are drawn, but not counted. `maintenance` is what a change of
 guest adds to the way from a task to a guest.
 
-The switch between guests is also timed under each cache policy.
+Task to task is missed. It touches no device, so it is all software: we rewrite one entry for each
+device, slice and page of the task, and the paper names no further step. What a guest adds to that
+is mostly the timer's and the GIC's registers, and is within about a microsecond of the paper's.
+
+The switch between guests is also timed under each cache policy. `confined` leaves the guests one
+way of the L2, and `confined_no_l2` none. The policy `none` does not isolate them.
 """
 
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from twoworlds._document import Settings
 from twoworlds._experiment import Experiment, Outcome
 from twoworlds._lab import Lab, Point
 from twoworlds._plots import PALETTE, beside_published, panels
@@ -18,6 +24,7 @@ from twoworlds._urtz.readings import switch_samples
 from twoworlds.experiments._urtz import microseconds_per_cycle, scenario
 
 BUDGET_MS = 10
+SAMPLES = 64  # of each kind of switch in each run
 KINDS = {
     "guest_guest": "Guest to guest",
     "task_other_guest": "Task to other guest",
@@ -25,7 +32,12 @@ KINDS = {
     "guest_task": "Guest to task",
     "task_guest": "Task to guest",
 }
-POLICIES = ("full", "confined", "none")
+POLICIES: dict[str, Settings] = {
+    "full": {},
+    "confined": {"cache_policy": "confined"},
+    "confined_no_l2": {"cache_policy": "confined", "confined_ways": 0},
+    "none": {"cache_policy": "none"},
+}
 BEFORE = ["trap", "schedule"]
 # The kernel's steps, as the figure groups them.
 STEPS = {
@@ -45,26 +57,25 @@ def point(lab: Lab, policy: str, guests: int, rounds: int) -> Point:
         f"{kind}{n}": {"kind": kind, "program": "idle", "budget": f"{BUDGET_MS}ms"}
         for n, kind in enumerate(kinds)
     }
-    system = scenario(lab, partitions, cache_policy=policy, measure=True)
+    system = scenario(lab, partitions, measure=True, **POLICIES[policy])
     return Point(system, limit=f"{(rounds + 1) * len(kinds) * BUDGET_MS}ms", read=switch_samples)
 
 
-def run(lab: Lab, rounds: int = 64) -> Outcome:
-    runs = [("full", 1), ("full", 2)]
-    runs += [(policy, 2) for policy in POLICIES[1:] if lab.wants(f"urtz-switch/{policy}/")]
+def run(lab: Lab, rounds: int = SAMPLES) -> Outcome:
+    others = [name for name in POLICIES if name != "full" and lab.wants(f"urtz-switch/{name}/")]
+    runs = [("full", 1), ("full", 2), *((policy, 2) for policy in others)]
     points = {key: point(lab, *key, rounds // 8 if lab.quick else rounds) for key in runs}
     tables = []
-    for (policy, guests), measurement in lab.measure(points).items():
+    for (policy, _), measurement in lab.measure(points).items():
         switches = measurement.reading.drop(columns="total")
         warm = switches.groupby("kind").cumcount() > 0
-        wanted = (switches["kind"] == "task_guest") == (guests == 1)
-        tables.append(switches[warm & wanted].assign(policy=policy))
+        tables.append(switches[warm].assign(policy=policy))
     samples = pd.concat(tables).set_index(["policy", "kind"]) * microseconds_per_cycle(lab)
     means = samples.drop(columns=BEFORE).sum(axis=1).groupby(["policy", "kind"]).mean()
 
     values = {kind: means["full", kind] for kind in KINDS}
     values["maintenance"] = values["task_other_guest"] - values["task_guest"]
-    values |= {f"{policy}/guest_guest": means[policy, "guest_guest"] for policy, _ in runs[2:]}
+    values |= {f"{policy}/guest_guest": means[policy, "guest_guest"] for policy in others}
     return Outcome(values, samples.reset_index(), dict.fromkeys(values, "us"))
 
 
@@ -82,15 +93,15 @@ def draw_steps(axes: Axes, means: pd.DataFrame, title: str) -> None:
 
 
 def draw(rows: pd.DataFrame, samples: pd.DataFrame) -> Figure:
-    figure, (table, short, policies, long) = panels(2, 2, width=12)
+    figure, (table, short, long, policies) = panels(2, 2, width=12)
     labels = [label.replace(" to ", " to\n") for label in KINDS.values()] + ["Maintenance"]
     beside_published(table, rows.loc[[*KINDS, "maintenance"]], labels, title="Table 2", unit="µs")
-    means = samples.groupby(["policy", "kind"]).mean().rename(index=KINDS)
-    full, kinds = means.loc[means.index.isin(["full"], "policy")].droplevel(0), [*KINDS.values()]
-    draw_steps(short, full.loc[kinds[2:]], "With no change of guest")
-    draw_steps(long, full.loc[kinds[:2]], "With a change of guest")
-    between_guests = means.loc[[(policy, kinds[0]) for policy in POLICIES]].droplevel(1)
-    draw_steps(policies, between_guests, "Guest to guest, by cache policy (none is insecure)")
+    full = samples.query("policy == 'full'").groupby("kind").mean(numeric_only=True)
+    full = full.loc[list(KINDS)].rename(index=KINDS)
+    draw_steps(long, full[:2], "With a change of guest")
+    draw_steps(short, full[2:], "With no change of guest")
+    between_guests = samples.query("kind == 'guest_guest'").groupby("policy", sort=False)
+    draw_steps(policies, between_guests.mean(numeric_only=True), "Guest to guest, by cache policy")
     figure.legend(*long.get_legend_handles_labels(), loc="outside lower center", ncols=8)
     return figure
 
