@@ -9,38 +9,54 @@ from twoworlds._events import Event
 from twoworlds._firmware import Firmware
 from twoworlds._lab import MeasurementError
 from twoworlds._machine import Machine, Statistics
+from twoworlds._observe import Profile, Timing
+from twoworlds._starter import new
 from twoworlds._system import System, build, load_system
 from twoworlds._urtz.readings import partition_faults, switch_samples
 
 if TYPE_CHECKING:
     from twoworlds._calibrate import Calibration, calibrate
+    from twoworlds._diagram import bus_diagram
+    from twoworlds._explore import Exploration, explore
     from twoworlds._reproduce import Result, Results, reproduce
+    from twoworlds._sweep import sweep
 
 __all__ = [
     "Board",
     "Calibration",
     "Event",
+    "Exploration",
     "Firmware",
     "InputError",
     "Machine",
     "MeasurementError",
+    "Profile",
     "Result",
     "Results",
     "Statistics",
     "System",
+    "Timing",
     "build",
+    "bus_diagram",
     "calibrate",
+    "explore",
     "load_board",
     "load_system",
+    "new",
     "partition_faults",
     "reproduce",
+    "sweep",
     "switch_samples",
 ]
 
 # These need pandas and Matplotlib, which take a second to import.
-_LAZY = {"Calibration": "_calibrate", "calibrate": "_calibrate"} | dict.fromkeys(
-    ("Result", "Results", "reproduce"), "_reproduce"
-)
+_LAZY = {
+    "bus_diagram": "_diagram",
+    "sweep": "_sweep",
+    **dict.fromkeys(("Calibration", "calibrate"), "_calibrate"),
+    **dict.fromkeys(("Exploration", "explore"), "_explore"),
+    **dict.fromkeys(("Result", "Results", "reproduce"), "_reproduce"),
+}
 
 if not TYPE_CHECKING:
 

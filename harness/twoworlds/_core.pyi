@@ -7,7 +7,41 @@ class _Status(TypedDict):
     locked_down: bool
     idle: bool
 
+def demangle(symbol: str, /) -> str: ...
+
+class Watchpoint:
+    def __init__(self, address: int, length: int, reads: bool, writes: bool, /) -> None: ...
+
+class Halt:
+    time: int
+    core: int
+    reason: str
+    address: int
+
+class Watch:
+    boundaries: list[int]
+    timed_functions: set[int]
+    timed_interrupts: set[int]
+    tracing: bool
+    tracing_functions: bool
+    breakpoints: set[int]
+    watchpoints: list[Watchpoint]
+    stepping: set[int]
+    halt_on_world_switch: bool
+    halt_on_fault: bool
+    @property
+    def halt(self) -> Halt | None: ...
+    def take_marks(self) -> list[tuple[int, int, bool, str, int, int, int]]: ...
+
+_Stall = tuple[str, str, str, int, int]
+
 class Platform:
+    @property
+    def watch(self) -> Watch: ...
+    def set_observing(self, on: bool, /) -> None: ...
+    def profile(self) -> list[tuple[int, tuple[bool, int, int], int, int, int, list[_Stall]]]: ...
+    def physical(self, core: int, address: int, /) -> int | None: ...
+    def set_register(self, core: int, name: str, value: int, /) -> bool: ...
     def __init__(self, parameters: dict[str, int | str], timed: bool, /) -> None: ...
     def run_until(self, picoseconds: int, /) -> None: ...
     def status(self) -> _Status: ...

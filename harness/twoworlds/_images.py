@@ -1,5 +1,6 @@
 """ELF, Intel HEX, BOOT.BIN and raw files, as bytes at physical addresses."""
 
+import functools
 import io
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from twoworlds._document import read_file
 from twoworlds._errors import InputError
 from twoworlds._units import parse_size
 
+_EXECUTABLE = 4  # a section's flag
 _ELF_MAGIC = b"\x7fELF"
 # What pyelftools raises on a damaged file is not limited to its own errors.
 _DAMAGE = (ELFError, ValueError, OverflowError, AssertionError, KeyError, IndexError, TypeError)
@@ -25,6 +27,7 @@ class Symbol:
     name: str
     address: int
     size: int
+    code_end: int | None  # of its section, if it names code
 
 
 @dataclass(frozen=True)
@@ -45,16 +48,33 @@ class Image:
 
     def symbols(self) -> list[Symbol]:
         try:
-            table = self.elf and ELFFile(io.BytesIO(self.elf)).get_section_by_name(".symtab")
-            if not isinstance(table, SymbolTableSection):
-                return []
-            return [
-                Symbol(s.name, s["st_value"] & ~(s["st_info"]["type"] == "STT_FUNC"), s["st_size"])
-                for s in table.iter_symbols()
-                if s.name and not s.name.startswith("$") and s["st_info"]["type"] != "STT_FILE"
-            ]
+            return list(_symbols_in(self.elf)) if self.elf else []
         except _DAMAGE as error:
             raise InputError(f"{self.name}: its symbol table is damaged: {error}") from None
+
+
+@functools.lru_cache(8)
+def _symbols_in(content: bytes) -> list[Symbol]:
+    """Reading them can take as long as a short run, and the points of a sweep share images."""
+    elf = ELFFile(io.BytesIO(content))
+    table = elf.get_section_by_name(".symtab")
+    if not isinstance(table, SymbolTableSection):
+        return []
+    code = {
+        n: section["sh_addr"] + section["sh_size"]
+        for n, section in enumerate(elf.iter_sections())
+        if section["sh_flags"] & _EXECUTABLE
+    }
+    return [
+        Symbol(
+            s.name,
+            s["st_value"] & ~(s["st_info"]["type"] == "STT_FUNC"),
+            s["st_size"],
+            code.get(s["st_shndx"]) if s["st_info"]["type"] != "STT_OBJECT" else None,
+        )
+        for s in table.iter_symbols()
+        if s.name and not s.name.startswith("$") and s["st_info"]["type"] != "STT_FILE"
+    ]
 
 
 def read_image(source: str | Path) -> Image:

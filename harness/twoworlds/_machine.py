@@ -155,7 +155,7 @@ class Machine:
         for fields in self._platform.events(len(self._events)):
             fields["time"] /= PICOSECONDS
             found = self._symbols.function_at(fields["pc"], fields["secure"])
-            function = found.symbol.name if found and not fields["actor"] else None
+            function = found.name if found and not fields["actor"] else None
             self._events.append(Event(**fields, function=function))
         return self._events
 
@@ -188,7 +188,8 @@ class Machine:
 
     def time_calls(self, function: str, image: str | None = None) -> Timing:
         """Each call from now on, from entry to return, with whatever interrupts it."""
-        return self._observe().time_calls(self._function(function, image))
+        found = self._function(function, image)
+        return self._observe().time_calls(found)
 
     def time_interrupt(self, number: int, handler: str, image: str | None = None) -> Timing:
         """From each time that an interrupt is raised to its handler's first instruction.
@@ -251,7 +252,7 @@ class Machine:
 
     def _function(self, name: str, image: str | None) -> Located:
         found = self._symbols.find(name, image)
-        if not found.symbol.is_code:
+        if found.symbol.code_end is None:
             raise InputError(f"{name!r} is not a function")
         return found
 

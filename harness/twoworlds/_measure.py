@@ -3,6 +3,7 @@
 A `Job` is a built system as bytes. `simulate` needs nothing else, so it can run on any computer.
 """
 
+import difflib
 import functools
 import hashlib
 import math
@@ -17,9 +18,9 @@ from typing import TYPE_CHECKING, Any
 from twoworlds import _core
 from twoworlds._board import Board
 from twoworlds._document import PACKAGE
-from twoworlds._errors import InputError, suggest
+from twoworlds._errors import InputError
 from twoworlds._firmware import Firmware
-from twoworlds._images import read_image
+from twoworlds._images import Symbol, read_image
 from twoworlds._lab import MeasurementError
 from twoworlds._machine import Machine, Stop
 from twoworlds._marks import Overrun, Window, overruns
@@ -130,8 +131,8 @@ def simulate(job: Job) -> Readings:
 @functools.cache
 def simulator_digest() -> str:
     """Of the simulator's binary, and of the code that takes readings from it."""
-    readers = (PACKAGE / name for name in ("_machine.py", "_measure.py", "_observe.py"))
-    files = (Path(_core.__file__), *filter(Path.exists, readers))
+    readers = ("images", "machine", "measure", "observe", "symbols")
+    files = (Path(_core.__file__), *(PACKAGE / f"_{name}.py" for name in readers))
     return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
 
 
@@ -145,18 +146,24 @@ def probes_of(system: System, firmware: Firmware) -> tuple[Probe, ...]:
             kind, symbol = "interrupt", mark.handler or handler
         place = f"partitions.{owner}.marks.{name}.{'handler' if mark.handler else kind}"
         symbols = read_image(firmware.elf_files[owner]).symbols()
-        sizes = [found.size for found in symbols if found.name == symbol]
-        if not symbol or not sizes:
-            hint = suggest(symbol or "", {found.name for found in symbols if found.size})
-            if not hint.startswith("did you"):
-                hint = "it may have been inlined, or dropped as unused"
-            raise system._document.error(place, f"{owner} has no symbol {symbol!r}; {hint}")
-        if len(sizes) > 1:
-            raise system._document.error(place, f"{owner} has {len(sizes)} symbols {symbol!r}")
-        if kind == "counter" and (not sizes[0] or sizes[0] % 4):
-            raise system._document.error(place, "a counter is a uint32_t, or an array of them")
-        probes.append(Probe(name, owner, kind, symbol, number))
+        if cause := _unsuitable(symbol or "", symbols, counts=kind == "counter"):
+            raise system._document.error(place, cause)
+        probes.append(Probe(name, owner, kind, symbol or "", number))
     return tuple(probes)
+
+
+def _unsuitable(name: str, symbols: list[Symbol], *, counts: bool) -> str | None:
+    found = [symbol for symbol in symbols if symbol.name == name]
+    if not found:
+        close = difflib.get_close_matches(name, [symbol.name for symbol in symbols], 1, 0.8)
+        hint = f"did you mean {close[0]!r}?" if close else "it may be inlined, or dropped as unused"
+        return f"the partition has no symbol {name!r}; {hint}"
+    if len(found) > 1:
+        return f"the partition has {len(found)} symbols called {name!r}"
+    is_code, size = found[0].code_end is not None, found[0].size
+    if counts and (is_code or not size or size % 4):
+        return f"a counter is a uint32_t or an array of them, and {name!r} is not"
+    return None if counts or is_code else f"{name!r} is not a function"
 
 
 def measure(
@@ -248,10 +255,10 @@ def _count(
 ) -> dict[str, float]:
     """A rate is taken between two moments at which the counter had just moved, one near each end
     of the window. So it is not rounded to whole counts, unless the counter is too slow for that."""
-    places = {probe.name: machine._symbol(probe.symbol, probe.image) for probe in counters}
+    places = {probe.name: machine._symbols.find(probe.symbol, probe.image) for probe in counters}
 
     def look() -> dict[str, tuple[int, int]]:
-        contents = {name: machine.read(at.address, at.size) for name, at in places.items()}
+        contents = {name: machine.read(at.physical, at.symbol.size) for name, at in places.items()}
         return {
             name: (_now(machine), sum(word for (word,) in struct.iter_unpack("<I", content)))
             for name, content in contents.items()

@@ -26,6 +26,10 @@ void Board::join(sc_core::sc_out<bool>& output, sc_core::sc_in<bool>& input) {
 void Board::on_rise(sc_core::sc_out<bool>& output, const std::function<void()>& action) {
     Signal& signal = wire();
     output.bind(signal);
+    on_rise(signal, action);
+}
+
+void Board::on_rise(Signal& signal, const std::function<void()>& action) {
     sc_core::sc_spawn_options options;
     options.spawn_method();
     options.dont_initialize();

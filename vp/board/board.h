@@ -5,7 +5,7 @@
 #include "base/parameters.h"
 #include "bus/matrix.h"
 #include "cpu/lockstep.h"
-#include "cpu/statistics.h"
+#include "cpu/processor.h"
 #include "debug/host.h"
 #include "devices/peripheral.h"
 #include "devices/uart.h"
@@ -24,10 +24,7 @@ class Board : public sc_core::sc_module {
     // One bit for each GPIO pin.
     virtual void drive_pins(uint64_t levels) = 0;
 
-    virtual unsigned core_count() const = 0;
-    virtual std::map<std::string, uint32_t> registers(unsigned core) const = 0;
-    virtual Statistics statistics(unsigned core) const = 0;
-    virtual std::vector<Stall> stalls(unsigned core) const = 0;
+    virtual std::vector<Processor*> processors() = 0;
     virtual std::vector<CacheCounts> cache_counts() const = 0;
 
     Lockstep lockstep{"lockstep"};
@@ -73,6 +70,7 @@ class Board : public sc_core::sc_module {
     Signal& wire();
     void join(sc_core::sc_out<bool>& output, sc_core::sc_in<bool>& input);
     void on_rise(sc_core::sc_out<bool>& output, const std::function<void()>& action);
+    static void on_rise(Signal& signal, const std::function<void()>& action);
     Port& port(const std::string& name);
     // The number of one of a device's interrupt lines.
     unsigned irq_of(const std::string& device, unsigned line) const;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/clock.h"
+#include "bus/port.h"
 #include "bus/sideband.h"
 
 namespace twoworlds {
@@ -31,6 +31,7 @@ class EventLog {
     static constexpr size_t kCapacity = 10'000;
 
     void add(Event event) {
+        ++added_[event.core % added_.size()];
         if (events_.size() < kCapacity || event.kind == "lockup" || event.kind == "lockdown") {
             events_.push_back(std::move(event));
         }
@@ -42,9 +43,12 @@ class EventLog {
         }
     }
 
+    // By one master, kept or not. What is merely unmodelled does not count.
+    uint64_t refusals(unsigned master) const { return added_[master]; }
     const std::vector<Event>& events() const { return events_; }
 
   private:
+    std::array<uint64_t, kMaxMasters> added_{};
     std::vector<Event> events_;
     std::set<uint32_t> reported_;
 };

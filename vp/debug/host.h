@@ -4,6 +4,7 @@
 #include <string>
 
 #include "debug/events.h"
+#include "debug/watch.h"
 
 namespace twoworlds {
 
@@ -11,6 +12,7 @@ namespace twoworlds {
 struct Host {
     std::string console;
     EventLog log;
+    Watch watch;
     std::optional<int> exit_status;
     bool locked_up = false;
     bool locked_down = false; // until power-on

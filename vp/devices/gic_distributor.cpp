@@ -74,6 +74,8 @@ void GicDistributor::declare_flags(unsigned n) {
     add_pair("ICDISER", "ICDICER", kGicSetEnable, &Word::enabled, &Word::enabled);
     add_pair("ICDISPR", "ICDICPR", 0x200, &Word::latched, &Word::pending);
     add("ICDABR", 0x300, kReadOnly, &Word::active);
+    // Version 2 clears active bits here, so a driver for both versions writes to it.
+    add("RESERVED", 0x380, kReadOnly, [](const Word&) { return 0U; });
     add("LINE_STATUS", 0xD00, kReadOnly, &Word::line).read = [this, n] {
         return (word(n).line & visible(n)) >> (n == 0 ? GicState::kFirstPpi : 0);
     };

@@ -39,30 +39,6 @@ Board::Board(const sc_core::sc_module_name& name, const Parameters& parameters, 
     connect_interrupts();
 }
 
-std::vector<Stall> Board::stalls(unsigned core) const {
-    const m33::Pipeline& pipeline = cores_.at(core)->pipeline();
-    std::vector<Stall> stalls;
-    const auto add_path = [&](const Path& path) {
-        const auto add = [&](const char* cause, unsigned culprit, Tick time) {
-            if (time != 0) {
-                stalls.push_back({path.slave().port->name, path.slave().name, cause, culprit,
-                                  time / pipeline.cycle()});
-            }
-        };
-        add("wait states", core, path.stalls.wait_states);
-        add("clock bridge", core, path.stalls.bridge);
-        for (unsigned culprit = 0; culprit < kMaxMasters; ++culprit) {
-            add("contention", culprit, path.stalls.contention[culprit]);
-            add("broken sequence", culprit, path.stalls.broken_sequence[culprit]);
-        }
-    };
-    add_path(pipeline.cache_path());
-    for (const Path& path : matrix.paths(core)) {
-        add_path(path);
-    }
-    return stalls;
-}
-
 std::vector<CacheCounts> Board::cache_counts() const {
     std::vector<CacheCounts> rows;
     for (unsigned core = 0; core < kCores; ++core) {

@@ -20,12 +20,7 @@ class Board : public twoworlds::Board {
         return matrix.backdoor(command, address, data, length, Backdoor::Loader);
     }
     void drive_pins(uint64_t levels) override { gpio_->drive(levels & 0xFFFF); }
-    unsigned core_count() const override { return cores_.size(); }
-    std::map<std::string, uint32_t> registers(unsigned core) const override {
-        return cores_.at(core)->registers();
-    }
-    Statistics statistics(unsigned core) const override { return cores_.at(core)->statistics(); }
-    std::vector<Stall> stalls(unsigned core) const override;
+    std::vector<Processor*> processors() override { return {cores_.begin(), cores_.end()}; }
     std::vector<CacheCounts> cache_counts() const override;
 
   private:

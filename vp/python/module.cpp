@@ -2,7 +2,7 @@
 #include <pybind11/stl.h>
 #include <utility>
 
-#include "python/platform.h"
+#include "python/observation.h"
 
 namespace py = pybind11;
 using namespace py::literals;
@@ -24,6 +24,7 @@ auto method(Result (*function)(Board&, Host&, Arguments...)) {
 
 void run_until(Board& board, Host& host, Tick time) {
     host.locked_up = false;
+    host.watch.halt.reset();
     if (time > kernel_time() && !host.locked_down) {
         board.lockstep.set_limit(time);
         sc_core::sc_start(to_sc_time(time - kernel_time()));
@@ -69,8 +70,8 @@ py::list events(Board& /*board*/, Host& host, size_t first) {
 
 py::list usage(Board& board, Host& /*host*/) {
     py::list rows;
-    for (unsigned core = 0; core < board.core_count(); ++core) {
-        const Statistics statistics = board.statistics(core);
+    for (unsigned core = 0; core < board.processors().size(); ++core) {
+        const Statistics statistics = board.processors()[core]->statistics();
         for (const bool secure : {true, false}) {
             const auto& world = statistics.worlds[secure ? 1 : 0];
             rows.append(py::make_tuple(core, secure ? "secure" : "non-secure", world.cycles,
@@ -83,8 +84,8 @@ py::list usage(Board& board, Host& /*host*/) {
 
 py::list stalls(Board& board, Host& /*host*/) {
     py::list rows;
-    for (unsigned core = 0; core < board.core_count(); ++core) {
-        for (const Stall& s : board.stalls(core)) {
+    for (unsigned core = 0; core < board.processors().size(); ++core) {
+        for (const Stall& s : board.processors()[core]->stalls()) {
             rows.append(py::make_tuple(core, s.port, s.target, s.cause, s.culprit, s.cycles));
         }
     }
@@ -102,8 +103,9 @@ py::list cache_counts(Board& board, Host& /*host*/) {
 } // namespace
 
 PYBIND11_MODULE(_core, module) {
-    py::class_<Platform>(module, "Platform")
-        .def(py::init<const Parameters::Values&, bool>())
+    py::class_<Platform> platform(module, "Platform");
+    bind_observation(module, platform);
+    platform.def(py::init<const Parameters::Values&, bool>())
         .def("run_until", method(run_until), py::call_guard<py::gil_scoped_release>())
         .def("status", method(status))
         .def("read", method(read))
@@ -119,8 +121,9 @@ PYBIND11_MODULE(_core, module) {
              method(+[](Board& board, Host&, uint32_t address) { board.set_entry(address); }))
         .def("drive_pins",
              method(+[](Board& board, Host&, uint64_t levels) { board.drive_pins(levels); }))
-        .def("core_registers",
-             method(+[](Board& board, Host&, unsigned core) { return board.registers(core); }))
+        .def("core_registers", method(+[](Board& board, Host&, unsigned core) {
+                 return board.processors().at(core)->registers();
+             }))
         .def("devices", method(+[](Board& board, Host&) {
                  std::vector<std::string> names;
                  names.reserve(board.peripherals.size());

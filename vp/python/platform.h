@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/kernel.h"
+#include "debug/observer.h"
 #include "musca_a/board.h"
 #include "zynq7000/board.h"
 
@@ -26,6 +27,15 @@ class Platform {
         return action(*board_, host_);
     }
 
+    // They exist from the first time that they are asked for.
+    std::deque<Observer>& observers() {
+        for (Processor* core :
+             observers_.empty() ? board_->processors() : std::vector<Processor*>{}) {
+            observers_.emplace_back(observers_.size(), *core, host_);
+        }
+        return observers_;
+    }
+
   private:
     std::unique_ptr<Board> make_board(const Parameters& parameters, bool timed) {
         if (parameters.text("board") == "zynq7000") {
@@ -36,6 +46,7 @@ class Platform {
 
     Kernel kernel_;
     Host host_;
+    std::deque<Observer> observers_;
     std::unique_ptr<Board> board_;
 };
 

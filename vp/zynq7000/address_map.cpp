@@ -23,7 +23,9 @@ AddressMap::AddressMap(const Slcr& slcr, uint32_t ddr_size, ScuFilter scu_filter
 
 std::optional<AddressMap::Destination> AddressMap::resolve(uint32_t address) const {
     if (address < kOcmBase && (address >= kFirstCpuDdr || scu_filter_(address))) {
-        return Destination{wrapped(address), !private_to_cpus(address)};
+        // The cores' own registers, and the L2's, move single words: no line of them is cached.
+        const bool outside = !private_to_cpus(address);
+        return Destination{wrapped(address), outside, outside};
     }
     if (const auto place = ocm(address)) {
         return Destination{*place, false};

@@ -212,6 +212,11 @@ void Board::add_boot_devices() {
     place<Efuse>("efuse", secrets_);
     auto& devcfg = place<Devcfg>("devcfg", secrets_, clocks_.pcap);
     devcfg.irq.bind(line("devcfg"));
+    devcfg.on_debug_enables = [this](bool enabled, bool secure) {
+        for (unsigned n = 0; n < a9::kCores; ++n) {
+            cluster_.core(n).authorise_debug(enabled, secure);
+        }
+    };
     auto& witness = add<Witness>("devcfg_witness", [this](Event event) {
         event.actor = rom_running_ ? "BootROM" : "devcfg";
         report(std::move(event));
@@ -245,6 +250,11 @@ void Board::add_devices() {
 }
 
 void Board::connect_interrupts() {
+    for (const auto& [line, signal] : lines_) {
+        on_rise(*signal, [this, line = line] {
+            host_.watch.raised(kernel_time(), line.second, true, line.first);
+        });
+    }
     Signal& low = wire();
     const auto source = [&](unsigned id, unsigned core) -> Signal& {
         const auto found = lines_.find({id, core});

@@ -35,12 +35,7 @@ class Board : public twoworlds::Board {
     void set_entry(uint32_t address) override;
     // The MIO pins.
     void drive_pins(uint64_t levels) override;
-    unsigned core_count() const override { return a9::kCores; }
-    std::map<std::string, uint32_t> registers(unsigned core) const override {
-        return cluster_.core(core).registers();
-    }
-    Statistics statistics(unsigned core) const override { return cluster_.core(core).statistics(); }
-    std::vector<Stall> stalls(unsigned core) const override { return cluster_.core(core).stalls(); }
+    std::vector<Processor*> processors() override { return {&cluster_.core(0), &cluster_.core(1)}; }
     std::vector<CacheCounts> cache_counts() const override { return cluster_.cache_counts(); }
 
   private:

@@ -56,10 +56,15 @@ void Devcfg::keep_across_reset() {
     status_.reset = status_;
 }
 
+void Devcfg::drive_debug_enables() const {
+    on_debug_enables(has_bit(control_, DBGEN), has_bit(control_, SPIDEN));
+}
+
 void Devcfg::write_control(uint32_t value) {
     const uint32_t old = control_;
     control_.value = merge(value | (old & bit(SEU_EN)), old, locked_bits() | bit(SEC_EN));
     keep_across_reset();
+    drive_debug_enables();
     if (has_bit(old ^ value, PROG_B)) { // the FPGA clears itself at once, and INIT follows
         raise(has_bit(value, PROG_B) ? INIT_ROSE : INIT_FELL);
         fpga_ = {};
@@ -89,6 +94,7 @@ bool Devcfg::select_key(KeySource source) {
     control_.value |= bit(PROG_B);
     lock_.value |= kChoiceLocks;
     keep_across_reset();
+    drive_debug_enables();
     return ((control_ ^ wanted) & kChoice) == 0;
 }
 

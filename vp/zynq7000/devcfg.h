@@ -23,6 +23,9 @@ class Devcfg : public Peripheral {
     tlm_utils::simple_initiator_socket<Devcfg> dma{"dma"};
     sc_core::sc_out<bool> irq{"irq"};
 
+    // Hears of the cores' DBGEN and SPIDEN whenever they may have changed.
+    std::function<void(bool enabled, bool secure)> on_debug_enables = [](bool, bool) {};
+
     // The rest is for the BootROM.
 
     // Chooses the key and locks the choice. False if an earlier boot has locked another.
@@ -37,6 +40,8 @@ class Devcfg : public Peripheral {
 
   private:
     enum ControlBit : uint8_t {
+        DBGEN = 3,
+        SPIDEN = 5,
         SEC_EN = 7,
         SEU_EN = 8,
         AES_FUSE = 12,
@@ -93,6 +98,7 @@ class Devcfg : public Peripheral {
     uint32_t locked_bits() const;
     void write_control(uint32_t value);
     void keep_across_reset();
+    void drive_debug_enables() const;
     uint32_t status() const;
     uint32_t interrupts() const { return interrupts_.value | bit_if(fpga_.done(), FPGA_DONE); }
     void raise(Interrupt interrupt) { interrupts_.value |= bit(interrupt); }

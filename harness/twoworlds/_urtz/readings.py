@@ -53,6 +53,6 @@ def partition_faults(machine: Machine) -> "pd.DataFrame":
     records = struct.iter_unpack("<4I", _variable(machine, "partition_faults", "uRTZVisor"))
     return pd.DataFrame(
         [(count, _FAULTS[fault], pc, address) for count, fault, pc, address in records],
-        index=[name for name in machine._elf_files if name != "hypervisor"],
+        index=[name for name in machine._symbols.images if name != "hypervisor"],
         columns=["faults", "fault", "pc", "address"],
     )

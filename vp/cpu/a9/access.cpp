@@ -134,6 +134,9 @@ uint32_t Core::access(const Instruction& instruction, uint32_t address, uint32_t
     if (misaligned && mapping.attributes.type != MemoryType::Normal) {
         data_abort(fault::ALIGNMENT, address, write);
     }
+    if (observer_ != nullptr && observer_->access(address, size, write)) {
+        halt();
+    }
     if (debug_.armed() && debug_.watches(address, size, write, privileged, state_)) {
         debug_.entered(DebugUnit::WATCHPOINT);
         data_abort(fault::DEBUG, address, write);

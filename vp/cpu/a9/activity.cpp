@@ -45,7 +45,7 @@ void Core::reset() {
 
     state_ = {};
     reset_cp15();
-    debug_ = {};
+    debug_.reset();
     pmu_.reset();
     l1_.data.invalidate();
     l1_.instructions.invalidate();
@@ -79,6 +79,9 @@ bool Core::should_wake() const {
 }
 
 void Core::sleep() {
+    if (observer_ != nullptr) {
+        observer_->slept();
+    }
     catch_up();
     while (!hold_requested_ && !should_wake()) {
         close_account();
@@ -160,10 +163,10 @@ Statistics Core::statistics() const {
 
 Event Core::event() const {
     Event event;
-    event.time = clock_.time_of(pipeline_.now());
+    event.time = now();
     event.core = id_;
     event.secure = secure_;
-    event.pc = current_ != nullptr ? current_->pc : cpu_.r[PC];
+    event.pc = resume_at_.value_or(current_ != nullptr ? current_->pc : cpu_.r[PC]);
     return event;
 }
 

@@ -146,7 +146,7 @@ EngineStep Core::describe(const EngineInstruction& found) {
             core_at(self).enter_shortened(block_at(block));
         };
         step.before = found.shortened ? part : whole;
-    } else if (after_unpredictable) {
+    } else if (after_unpredictable || (translated_for_observer_ && !found.shortened)) {
         step.only_if = &wary_;
         step.before = [](void* self, const void* next) {
             core_at(self).look_ahead(instruction_at(next));
@@ -211,7 +211,8 @@ const Instruction& Core::append(const EngineInstruction& found) {
 void Core::enter_warily(Block& block) {
     // Translating again takes no simulated time, so cycles never depend on what was translated
     // before.
-    if (block.checked != code_view_ && !recognise(block)) {
+    if (translated_for_observer_ != (observer_ != nullptr) ||
+        (block.checked != code_view_ && !recognise(block))) {
         engine_reject_translation(engine_, block.translation);
         cpu_.r[PC] = block.pc;
         *cpu_.it_state = block.first->it_state;
@@ -235,7 +236,8 @@ void Core::enter_warily(Block& block) {
 
 [[gnu::always_inline]] inline bool Core::must_be_wary() const {
     return pipeline_.end() >= attention_ || pipeline_.unsettled() ||
-           pipeline_.block().checked != code_view_ || pmu_.watching() || debug_.armed();
+           pipeline_.block().checked != code_view_ || pmu_.watching() || debug_.armed() ||
+           translated_for_observer_;
 }
 
 // Its instructions have already been timed, as part of the block that it was cut from.
@@ -255,13 +257,17 @@ void Core::look_ahead(const Instruction& first) {
          instruction = instruction->next) {
         focus(*instruction);
         const bool imminent = instruction == &first;
+        Observer* observer = translated_for_observer_ ? observer_ : nullptr;
+        if (observer != nullptr) {
+            observer->approach(instruction->pc, secure_);
+        }
         const bool known = block.checked == code_view_;
         const bool fetched = known || fetch(*instruction);
         pipeline_.follow(*instruction);
         const bool stopped = pipeline_.now() >= attention_ && interrupted();
         const bool caught = debug_.armed() && debug_.breaks(instruction->pc, state_);
-        const bool disabled =
-            (instruction->extensions & ~extensions_) != 0 && (!imminent || passes(*instruction));
+        const bool disabled = (instruction->extensions & ~extensions_) != 0 &&
+                              (instruction->index != 0 || passes(*instruction));
         if (TW_UNLIKELY(stopped || !fetched || caught || disabled)) {
             if (!imminent) {
                 run_only(first);
@@ -276,12 +282,19 @@ void Core::look_ahead(const Instruction& first) {
                 debug_.entered(DebugUnit::BREAKPOINT);
                 prefetch_abort(fault::DEBUG, instruction->pc);
             }
+            if (instruction->index != 0) { // to look at its condition in a block of its own
+                rewind();
+                leave();
+            }
             undefined();
         }
         if (TW_UNLIKELY(pmu_.watching())) {
             count_for_pmu(*instruction);
         }
-        if (instruction->unpredictable()) {
+        if (observer != nullptr && observer == observer_) {
+            report_instruction();
+        }
+        if (instruction->unpredictable() || translated_for_observer_) {
             break;
         }
     }
@@ -322,6 +335,9 @@ void Core::retire() {
 void Core::execute() {
     if (!shortened_.empty()) {
         engine_shorten_next_block(engine_, shortened_count_);
+    } else if (translated_for_observer_ != (observer_ != nullptr)) {
+        translated_for_observer_ = observer_ != nullptr;
+        engine_discard_translations(engine_);
     }
     if (engine_run(engine_) != ENGINE_LEFT) {
         current_ = nullptr;

@@ -17,10 +17,11 @@
 #include "cpu/a9/pipeline/pipeline.h"
 #include "cpu/a9/pipeline/scheduler.h"
 #include "cpu/a9/pmu.h"
+#include "debug/observer.h"
 
 namespace twoworlds::a9 {
 
-class Core : public sc_core::sc_module {
+class Core : public sc_core::sc_module, public Processor {
   public:
     Core(const sc_core::sc_module_name& name, unsigned id, const Config& config,
          const Surroundings& around, L2Cache& l2);
@@ -32,6 +33,7 @@ class Core : public sc_core::sc_module {
     void start(uint32_t pc);
     void set_clock_stopped(bool stopped);
     void set_cp15_disable(bool disable) { cp15_disabled_ = disable; }
+    void authorise_debug(bool enabled, bool secure) { debug_.authorise(enabled, secure); }
 
     unsigned id() const { return id_; }
     bool smp() const { return l1_.smp; }
@@ -39,9 +41,17 @@ class Core : public sc_core::sc_module {
     // No block can be taken for granted any more.
     void code_view_changed();
 
-    std::map<std::string, uint32_t> registers() const;
-    Statistics statistics() const;
-    std::vector<Stall> stalls() const { return pipeline_.ledger.stalls(id_); }
+    void observe_with(Observer* observer) override;
+    std::map<std::string, uint32_t> registers() const override;
+    bool set_register(const std::string& name, uint32_t value) override;
+    std::optional<uint32_t> physical(uint32_t address) override;
+    Tick now() const override { return clock_.time_of(pipeline_.now()); }
+    uint64_t busy_cycles() const override { return total_of(CYCLE); }
+    Statistics statistics() const override;
+    void read_stalls(StallCounters& counters) const override { pipeline_.ledger.read(counters); }
+    std::vector<Stall> describe_stalls(const StallCounters& counters) const override {
+        return pipeline_.ledger.describe(counters, id_);
+    }
     Event event() const; // with the time, the world and the PC
 
     sc_core::sc_in<bool> irq{"irq"};
@@ -124,10 +134,15 @@ class Core : public sc_core::sc_module {
     void count_for_pmu(const Instruction& instruction);
     void drive_pmu_interrupt();
 
+    // observation.cpp
+    void report_instruction();
+    void halt();
+
     // fetch.cpp
     bool recognise(Block& block);
     void depend_on(unsigned slot, Block& block);
     void drop_code(unsigned slot);
+    std::optional<Mapping> peek_translation(uint32_t address, Purpose purpose);
     std::optional<Mapping> peek_mapping(uint32_t address, Purpose purpose);
     const uint8_t* peek_code(uint32_t address);
     uint16_t read_code(uint32_t address);
@@ -237,6 +252,10 @@ class Core : public sc_core::sc_module {
     DebugUnit debug_;
     bool pmu_line_ = false;
     bool cp15_disabled_ = false;
+    Observer* observer_ = nullptr;
+    bool translated_for_observer_ = false;
+    bool halted_ = false;
+    std::optional<uint32_t> resume_at_; // if a debugger has changed a register
 
     Decoder decoder_;
     Scheduler scheduler_;

@@ -19,8 +19,20 @@ enum DebugRegister : uint8_t {
 
 constexpr uint32_t kDebugIdentity = 0x3513'7030;
 constexpr unsigned kMonitorMode = 15;
+constexpr unsigned kSecureUserDebug = 0;
 
 } // namespace
+
+void DebugUnit::reset() {
+    breakpoints_ = {};
+    watchpoints_ = {};
+    write(DSCR, 0);
+}
+
+void DebugUnit::authorise(bool enabled, bool secure) {
+    enabled_ = enabled;
+    secure_enabled_ = secure;
+}
 
 uint32_t* DebugUnit::point_register(unsigned number) {
     const unsigned n = number % 16;
@@ -61,7 +73,9 @@ bool DebugUnit::applies(const Point& point, bool privileged, const State& state)
     const bool ordinary_mode =
         state.mode() == USER || state.mode() == SYSTEM || state.mode() == SUPERVISOR;
     const unsigned worlds = field(point.control, 15, 14);
-    if (!has_bit(point.control, 0) ||
+    const bool allowed = !state.secure() || secure_enabled_ ||
+                         (!state.privileged() && has_bit(state.unbanked(SDER), kSecureUserDebug));
+    if (!allowed || !has_bit(point.control, 0) ||
         !(levels == 0 ? ordinary_mode : has_bit(levels, privileged ? 0 : 1)) ||
         worlds == (state.secure() ? 1U : 2U)) {
         return false;

@@ -16,7 +16,11 @@ class DebugUnit {
     uint32_t read(unsigned number) const;
     void write(unsigned number, uint32_t value);
 
-    bool armed() const { return armed_; }
+    void reset();
+    // The chip's DBGEN and SPIDEN: whether anything matches, and whether in the Secure world too.
+    void authorise(bool enabled, bool secure);
+
+    bool armed() const { return armed_ && enabled_; }
     bool breaks(uint32_t pc, const State& state) const;
     bool watches(uint32_t address, unsigned size, bool write, bool privileged,
                  const State& state) const;
@@ -35,6 +39,8 @@ class DebugUnit {
     std::array<Point, 4> watchpoints_{};
     uint32_t status_ = 0;
     bool armed_ = false;
+    bool enabled_ = true;
+    bool secure_enabled_ = true;
 };
 
 } // namespace twoworlds::a9

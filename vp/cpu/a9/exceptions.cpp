@@ -11,7 +11,7 @@ constexpr uint32_t kControlBits = kModeBits | bit(psr::F) | bit(psr::I) | bit(ps
 } // namespace
 
 uint32_t Core::cpsr() const {
-    const unsigned it = *cpu_.it_state;
+    const unsigned it = current_ != nullptr ? current_->it_state : *cpu_.it_state;
     return engine_apsr(engine_) | state_.control | bit_if(*cpu_.thumb != 0, psr::T) |
            field(it, 1, 0) << 25 | field(it, 7, 2) << 10;
 }
@@ -123,6 +123,10 @@ void Core::take(Vector vector, bool to_monitor) {
                                          ABORT,      SUPERVISOR, IRQ,        FIQ};
     static constexpr std::array<uint8_t, 8> kLinkOffsets{0, 4, 0, 4, 8, 0, 4, 4};
     const auto number = static_cast<unsigned>(vector);
+    if (observer_ != nullptr) {
+        observer_->interrupted();
+        observer_->took_exception(number, vector != Vector::Call && vector < Vector::Irq);
+    }
     const uint32_t saved = cpsr();
     const uint32_t link =
         cpu_.r[PC] + (vector == Vector::Undefined && *cpu_.thumb != 0 ? 2 : kLinkOffsets[number]);
@@ -218,6 +222,9 @@ void Core::return_from_exception(uint32_t pc, uint32_t psr) {
     cpu_.r[PC] = pc & (*cpu_.thumb != 0 ? ~1U : ~3U);
     event_ = true; // so a WFE cannot miss what a handler did just before it
     ++events_[EXCEPTION_RETURN];
+    if (observer_ != nullptr) {
+        observer_->returned(1); // which matches no call
+    }
     pipeline_.stall(config_.pipeline.mispredict, Cause::Exception);
     leave();
 }

@@ -30,7 +30,7 @@ void Core::code_view_changed() {
 }
 
 // As a translation would find it, but with no time taken and nothing changed.
-std::optional<Mapping> Core::peek_mapping(uint32_t address, Purpose purpose) {
+std::optional<Mapping> Core::peek_translation(uint32_t address, Purpose purpose) {
     const Regime ruling = regime();
     Mapping mapping;
     if (const auto* entry =
@@ -52,11 +52,15 @@ std::optional<Mapping> Core::peek_mapping(uint32_t address, Purpose purpose) {
             return std::nullopt;
         }
     }
-    if (ruling.check(mapping, purpose, state_.privileged()) != fault::NONE) {
-        return std::nullopt;
-    }
     mapping.attributes = ruling.in_effect(mapping.attributes, purpose);
     return mapping;
+}
+
+std::optional<Mapping> Core::peek_mapping(uint32_t address, Purpose purpose) {
+    const auto mapping = peek_translation(address, purpose);
+    return mapping && regime().check(*mapping, purpose, state_.privileged()) == fault::NONE
+               ? mapping
+               : std::nullopt;
 }
 
 // To the end of the line.

@@ -16,6 +16,7 @@ class AddressView {
     struct Destination {
         uint32_t address; // on the matrix
         bool behind_l2;
+        bool takes_bursts = true;
     };
 
     virtual ~AddressView() = default;

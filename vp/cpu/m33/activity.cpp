@@ -83,6 +83,9 @@ bool Core::should_wake() const {
 
 void Core::sleep() {
     pipeline_.flush(pipeline_.now());
+    if (observer_ != nullptr) {
+        observer_->slept();
+    }
     observe(pipeline_.now());
     while (!hold_requested_ && !should_wake()) {
         const Tick woken = clock_.edge_from(runner_.sleep_until(next_systick()));
@@ -116,6 +119,7 @@ void Core::watch(sc_core::sc_in<bool>& line, Exception exception) {
 void Core::pended(Exception exception, Tick time) {
     const bool secure = state_.nvic.targets_secure(exception);
     event_ = event_ || has_bit(state_.bank(secure).scr, scr::SEVONPEND);
+    host_.watch.raised(time, id_, secure, static_cast<int>(exception.number()) - FirstIrq);
     pended_at_ = time;
     attention_ = 0;
 }

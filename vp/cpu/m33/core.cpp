@@ -61,12 +61,14 @@ EngineOwner Core::engine_owner(Core* core) {
 
 template <unsigned Size>
 uint32_t Core::load_for_engine(void* self, const void* /*descriptor*/, uint32_t address) {
+    core_at(self).report_access(address, Size, false);
     return core_at(self).load(address, Size);
 }
 
 template <unsigned Size>
 void Core::store_for_engine(void* self, const void* /*descriptor*/, uint32_t address,
                             uint32_t value) {
+    core_at(self).report_access(address, Size, true);
     core_at(self).store(address, value, Size);
 }
 

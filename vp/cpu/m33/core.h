@@ -14,13 +14,12 @@
 #include "cpu/m33/pipeline.h"
 #include "cpu/m33/state.h"
 #include "cpu/m33/windows.h"
-#include "cpu/statistics.h"
 #include "cpu/unicorn/engine.h"
-#include "debug/host.h"
+#include "debug/observer.h"
 
 namespace twoworlds::m33 {
 
-class Core : public sc_core::sc_module {
+class Core : public sc_core::sc_module, public Processor {
   public:
     struct Surroundings {
         Lockstep& lockstep;
@@ -42,9 +41,15 @@ class Core : public sc_core::sc_module {
     void attribution_changed() { windows_.close_all(); }
 
     unsigned id() const { return id_; }
-    Statistics statistics() const;
-    const Pipeline& pipeline() const { return pipeline_; }
-    std::map<std::string, uint32_t> registers() const;
+    void observe_with(Observer* observer) override;
+    std::map<std::string, uint32_t> registers() const override;
+    bool set_register(const std::string& name, uint32_t value) override;
+    std::optional<uint32_t> physical(uint32_t address) override { return address; }
+    Tick now() const override { return pipeline_.now(); }
+    uint64_t busy_cycles() const override;
+    Statistics statistics() const override;
+    void read_stalls(StallCounters& counters) const override;
+    std::vector<Stall> describe_stalls(const StallCounters& counters) const override;
 
     sc_core::sc_vector<sc_core::sc_in<bool>> irq{"irq"};
     sc_core::sc_in<bool> nmi{"nmi"};
@@ -88,19 +93,36 @@ class Core : public sc_core::sc_module {
     void switch_context(bool secure, unsigned ipsr, bool spsel);
     uint32_t& stack_pointer(bool secure, unsigned which);
     uint32_t xpsr() const;
-    uint32_t pc() const { return current_ != nullptr ? current_->pc : cpu_.r[PC]; }
+    uint32_t pc() const {
+        return resume_at_.value_or(current_ != nullptr ? current_->pc : cpu_.r[PC]);
+    }
     Mode mode_of(bool secure, bool privileged) const {
         return {secure, privileged, state_.urgent(secure)};
     }
 
     [[gnu::always_inline]] void issue(const Instruction& instruction) {
+        if (TW_UNLIKELY(observer_ != nullptr)) {
+            observer_->approach(instruction.pc, state_.secure);
+        }
         pipeline_.issue(instruction, [this](Tick time) {
             if (TW_UNLIKELY(time >= attention_) && interrupted_by(time)) {
                 retry();
             }
         });
         ++instructions_;
+        if (TW_UNLIKELY(observer_ != nullptr)) {
+            report_instruction();
+        }
     }
+
+    // observation.cpp
+    void report_instruction();
+    void report_access(uint32_t address, unsigned size, bool write) {
+        if (TW_UNLIKELY(observer_ != nullptr) && observer_->access(address, size, write)) {
+            halt();
+        }
+    }
+    void halt();
 
     // activity.cpp: reset, sleep, and noticing interrupts.
     void run();
@@ -208,6 +230,7 @@ class Core : public sc_core::sc_module {
     Tick attention_ = 0;                   // nothing can interrupt the core before this
     Windows::Table* table_ = nullptr;      // of mode_
     const Window* code_window_ = nullptr;
+    Observer* observer_ = nullptr;
     uint64_t instructions_ = 0;
     Mode mode_;
 
@@ -233,6 +256,8 @@ class Core : public sc_core::sc_module {
     bool hold_requested_ = false;
     bool code_changed_ = false;
     bool event_ = false;
+    bool halted_ = false;
+    std::optional<uint32_t> resume_at_; // if a debugger has changed a register
     Tick pended_at_ = 0;
     uint32_t reserved_address_ = 0;
 

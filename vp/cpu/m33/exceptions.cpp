@@ -38,6 +38,9 @@ bool Core::pop(uint32_t address, uint32_t& value, Mode mode) {
 }
 
 void Core::take_exception() {
+    if (observer_ != nullptr) {
+        observer_->interrupted();
+    }
     pipeline_.begin_entry(false);
     const uint32_t token = kTokenPrefix | bit(DCRS) | bit_if(state_.secure, S) |
                            bit_if(!state_.fpca, FTYPE) | bit_if(!state_.handler_mode(), MODE);
@@ -166,10 +169,17 @@ void Core::enter_handler(uint32_t token, bool tail_chain, Vector vector) {
     switch_context(secure, vector.exception.number(), false);
     ++statistics_.worlds[secure ? 1 : 0].exceptions;
     pipeline_.end_entry();
+    if (observer_ != nullptr) {
+        const unsigned number = vector.exception.number();
+        observer_->took_exception(number, number >= HardFault && number <= SecureFault);
+    }
 }
 
 void Core::magic_return() {
     const uint32_t value = cpu_.r[PC] | *cpu_.thumb;
+    if (observer_ != nullptr) {
+        observer_->returned(state_.ipsr);
+    }
     if (value < 0xFF00'0000) {
         return_from_function();
     } else if (state_.handler_mode()) {

@@ -24,6 +24,7 @@ BusInterface::Page BusInterface::discover(uint32_t key) {
     found.mapped = true;
     found.base = destination->address;
     found.behind_l2 = destination->behind_l2;
+    found.takes_bursts = destination->takes_bursts;
 
     Sideband sideband;
     sideband.secure = has_bit(key, 0);
@@ -83,6 +84,8 @@ Reply BusInterface::transfer(const Request& request, uint8_t* data, unsigned siz
         std::memcpy(data, known.bytes + offset, size);
     } else if (known.writable && request.writes()) {
         std::memcpy(known.bytes + offset, data, size);
+    } else if (size > 4 && !known.takes_bursts) {
+        reply.error = BusError::Slave;
     } else {
         Tick extra = 0;
         const auto send = [&] { extra = transact(request, address, data, size, reply); };

@@ -29,6 +29,7 @@ class BusInterface : public sc_core::sc_module {
         uint32_t key = ~0U; // its address, with its security in bit 0
         bool mapped = false;
         bool behind_l2 = false;
+        bool takes_bursts = false;
         bool writable = false;
         uint32_t base = 0; // on the matrix
         uint8_t* bytes = nullptr;

@@ -19,27 +19,41 @@ void StallLedger::charge(Cause cause, uint64_t cycles, const Reply& awaited) {
     accounted_[static_cast<size_t>(cause)] += cycles;
 }
 
-std::vector<Stall> StallLedger::stalls(unsigned core) const {
+void StallLedger::read(std::vector<uint64_t>& counters) const {
+    counters.clear();
+    for (size_t cause = 0; cause < totals_.size(); ++cause) {
+        counters.push_back(totals_[cause] - accounted_[cause]);
+    }
+    for (const Account& account : accounts_) {
+        counters.insert(counters.end(), account.cycles.begin(), account.cycles.end());
+        counters.insert(counters.end(), account.contention.begin(), account.contention.end());
+    }
+}
+
+std::vector<Stall> StallLedger::describe(const std::vector<uint64_t>& counters,
+                                         unsigned core) const {
     static constexpr std::array kNames{
         "mispredicted branch", "exception",         "barrier",
         "unaligned access",    "cache maintenance", "instruction TLB miss",
         "data TLB miss",       "instruction miss",  "load miss",
         "full store buffer",   "uncached access"};
     std::vector<Stall> rows;
-    const auto add = [&rows](Stall row) {
-        if (row.cycles != 0) {
-            rows.push_back(std::move(row));
+    auto next = counters.begin();
+    const auto add = [&](const Slave* source, const char* cause, unsigned culprit) {
+        if (const uint64_t cycles = next != counters.end() ? *next++ : 0) {
+            rows.push_back({source != nullptr ? source->port->name : "core",
+                            source != nullptr ? source->name : "core", cause, culprit, cycles});
         }
     };
-    for (size_t cause = 0; cause < totals_.size(); ++cause) {
-        add({"core", "core", kNames[cause], core, totals_[cause] - accounted_[cause]});
+    for (const char* cause : kNames) {
+        add(nullptr, cause, core);
     }
-    for (const auto& [source, cycles, contention] : accounts_) {
-        for (size_t cause = 0; cause < cycles.size(); ++cause) {
-            add({source->port->name, source->name, kNames[cause], core, cycles[cause]});
+    for (const Account& account : accounts_) {
+        for (const char* cause : kNames) {
+            add(account.source, cause, core);
         }
         for (unsigned culprit = 0; culprit < kMaxMasters; ++culprit) {
-            add({source->port->name, source->name, "contention", culprit, contention[culprit]});
+            add(account.source, "contention", culprit);
         }
     }
     return rows;

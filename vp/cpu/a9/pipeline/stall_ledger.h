@@ -29,7 +29,8 @@ class StallLedger {
     void charge(Cause cause, uint64_t cycles, const Reply& awaited);
 
     uint64_t total(Cause cause) const { return totals_[static_cast<size_t>(cause)]; }
-    std::vector<Stall> stalls(unsigned core) const;
+    void read(std::vector<uint64_t>& counters) const;
+    std::vector<Stall> describe(const std::vector<uint64_t>& counters, unsigned core) const;
 
   private:
     using ByCause = std::array<uint64_t, static_cast<size_t>(Cause::Count)>;

@@ -1,0 +1,121 @@
+"""Watching the cores as they run. It slows the simulator, and changes no simulated cycle."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from twoworlds._core import Platform
+from twoworlds._symbols import Located, Symbols
+from twoworlds._units import PICOSECONDS
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_UNKNOWN = "(unknown)"
+
+
+class Mark(NamedTuple):
+    """vp/debug/watch.h lists the kinds."""
+
+    time: int  # picoseconds
+    core: int
+    secure: bool
+    kind: str
+    address: int
+    physical: int
+    value: int
+
+
+@dataclass(frozen=True)
+class Profile:
+    """What each function itself cost, without those that it called. The dearest comes first."""
+
+    # core, world, image, function, address, size, calls, instructions, cycles
+    functions: "pd.DataFrame"
+    # core, world, image, function, port, target, cause, culprit, cycles
+    stalls: "pd.DataFrame"
+
+
+@dataclass(frozen=True)
+class Timing:
+    """It grows as the machine runs."""
+
+    seconds: list[float] = field(default_factory=list)
+
+
+class Observation:
+    """A machine's observers, and those who listen to their marks."""
+
+    def __init__(self, platform: Platform, symbols: Symbols) -> None:
+        self.watch = platform.watch
+        self.listeners: list[Callable[[Mark], None]] = []
+        self._platform = platform
+        self._symbols = symbols
+        self.watch.boundaries = symbols.boundaries()
+        self.restart_profile()
+
+    def restart_profile(self) -> None:
+        self._platform.set_observing(True)
+
+    def deliver(self) -> None:
+        for mark in sorted(self.watch.take_marks(), key=lambda mark: mark[0]):
+            for listener in self.listeners:
+                listener(Mark(*mark))
+
+    def profile(self) -> Profile:
+        import pandas as pd
+
+        functions, stalls = [], []
+        for core, (secure, start, physical), calls, *spent, waits in self._platform.profile():
+            found = self._symbols.function_at(start, secure, physical)
+            world = "secure" if secure else "non-secure"
+            name = (core, world, *((found.image, found.name) if found else ("", _UNKNOWN)))
+            address, size = (found.symbol.address, found.symbol.size) if found else (0, 0)
+            functions.append((*name, address, size, calls if start == address else 0, *spent))
+            stalls += [(*name, *wait) for wait in waits]
+
+        def table(rows: list[tuple[object, ...]], keys: list[str], sums: list[str]) -> pd.DataFrame:
+            keys = ["core", "world", "image", "function", *keys]
+            summed = pd.DataFrame(rows, columns=keys + sums).groupby(keys)[sums].sum()
+            return summed.sort_values("cycles", ascending=False, kind="stable").reset_index()
+
+        return Profile(
+            table(functions, ["address", "size"], ["calls", "instructions", "cycles"]),  # type: ignore[arg-type]
+            table(stalls, ["port", "target", "cause", "culprit"], ["cycles"]),  # type: ignore[arg-type]
+        )
+
+    def time_calls(self, function: Located) -> Timing:
+        timing = Timing()
+
+        def listen(mark: Mark) -> None:
+            if mark.kind == "returned" and self._is_in(function, mark):
+                timing.seconds.append((mark.time - mark.value) / PICOSECONDS)
+
+        self._listen(function, listen)
+        return timing
+
+    def time_interrupt(self, number: int, handler: Located, *, per_core: bool) -> Timing:
+        """With `per_core`, each core and world has an interrupt of that number to itself."""
+        timing = Timing()
+        raised: dict[object, int] = {}
+
+        def listen(mark: Mark) -> None:
+            line = (mark.core, mark.secure) if per_core else None
+            if mark.kind == "raised" and mark.value == number:
+                raised.setdefault(line, mark.time)
+            elif mark.kind == "called" and self._is_in(handler, mark) and line in raised:
+                timing.seconds.append((mark.time - raised.pop(line)) / PICOSECONDS)
+
+        self.watch.timed_interrupts |= {number}
+        self._listen(handler, listen)
+        return timing
+
+    def _listen(self, function: Located, listener: Callable[[Mark], None]) -> None:
+        self.watch.timed_functions |= {function.symbol.address}
+        self.listeners.append(listener)
+
+    def _is_in(self, function: Located, mark: Mark) -> bool:
+        if mark.address != function.symbol.address:
+            return False
+        found = self._symbols.function_at(mark.address, mark.secure, mark.physical)
+        return found is not None and found.image == function.image

@@ -1,0 +1,164 @@
+#include "debug/observer.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace twoworlds {
+
+namespace {
+
+constexpr size_t kOpenCalls = 64; // one that never returns is forgotten in the end
+constexpr uint32_t kMagicReturn = 0xFE00'0000;
+
+} // namespace
+
+void Observer::restart_profile() {
+    account_ = nullptr;
+    last_executed_ = nullptr;
+    span_length_ = 0;
+    accounts_.clear();
+    settled_cycles_ = core_.busy_cycles();
+    core_.read_stalls(settled_stalls_);
+    refusals_seen_ = host_.log.refusals(id_);
+}
+
+const std::map<Observer::Place, Observer::Account>& Observer::profile() {
+    settle();
+    return accounts_;
+}
+
+// Without an account, what has been spent is left for the next.
+void Observer::settle() {
+    if (account_ == nullptr) {
+        return;
+    }
+    const uint64_t cycles = std::max(core_.busy_cycles(), settled_cycles_);
+    account_->cycles += cycles - std::exchange(settled_cycles_, cycles);
+    core_.read_stalls(stalls_);
+    settled_stalls_.resize(stalls_.size());
+    account_->stalls.resize(stalls_.size());
+    for (size_t n = 0; n < stalls_.size(); ++n) {
+        account_->stalls[n] += stalls_[n] - settled_stalls_[n];
+    }
+    stalls_.swap(settled_stalls_);
+}
+
+void Observer::move_to(uint32_t pc, bool secure) {
+    settle();
+    const auto& boundaries = watch_.boundaries;
+    const auto after = std::upper_bound(boundaries.begin(), boundaries.end(), pc);
+    span_start_ = after == boundaries.begin() ? 0 : *(after - 1);
+    span_length_ = (after == boundaries.end() ? uint64_t{1} << 32 : *after) - span_start_;
+    secure_ = secure;
+    account_ =
+        &accounts_[{secure, span_start_, core_.physical(pc).value_or(pc) - (pc - span_start_)}];
+}
+
+bool Observer::execute(const Step& step) {
+    approach(step.pc, step.secure);
+    const bool arrived = std::exchange(last_executed_, account_) != account_;
+    const bool called = arrived && step.pc == span_start_;
+    ++account_->instructions;
+    account_->calls += called ? 1 : 0;
+
+    const bool switched = std::exchange(executed_secure_, step.secure) == !step.secure;
+    const char* transition = std::exchange(transition_, nullptr);
+    if (watch_.tracing && (transition != nullptr || switched)) {
+        mark(transition != nullptr ? transition : "world", step.pc, std::exchange(exception_, 0));
+    }
+    if (arrived && watch_.tracing_functions) {
+        mark("function", step.pc);
+    }
+    if (called || !calls_.empty()) {
+        time_calls(step, called);
+    }
+
+    const uint64_t refusals = host_.log.refusals(id_);
+    const bool refused = std::exchange(refusals_seen_, refusals) != refusals;
+    if ((std::exchange(faulted_, false) || refused) && watch_.halt_on_fault) {
+        return halt("fault", step.pc);
+    }
+    if (switched && watch_.halt_on_world_switch) {
+        return halt("world", step.pc);
+    }
+    if (watch_.breakpoints.count(step.pc) != 0) {
+        return halt("breakpoint", step.pc);
+    }
+    return watch_.stepping.count(id_) != 0 && halt("step", step.pc);
+}
+
+bool Observer::access(uint32_t address, unsigned size, bool write) {
+    for (const Watchpoint& point : watch_.watchpoints) {
+        if ((write ? point.writes : point.reads) &&
+            (address - point.address < point.length || point.address - address < size)) {
+            return halt(write ? "write" : "read", std::max(address, point.address));
+        }
+    }
+    return false;
+}
+
+template <typename Test> void Observer::end_calls(const Test& test) {
+    for (auto call = calls_.begin(); call != calls_.end();) {
+        if (test(call->entry)) {
+            watch_.marks.push_back({core_.now(), id_, call->entry.secure, "returned",
+                                    call->entry.pc, call->physical,
+                                    static_cast<int64_t>(call->time)});
+            call = calls_.erase(call);
+        } else {
+            ++call;
+        }
+    }
+}
+
+// The stack pointer tells one thread's call from another's.
+void Observer::time_calls(const Step& step, bool called) {
+    end_calls([&](const Step& entry) {
+        return step.pc == (entry.lr & ~1U) && (step.sp == entry.sp || step.secure != entry.secure);
+    });
+    if (called && watch_.timed_functions.count(step.pc) != 0) {
+        if (calls_.size() == kOpenCalls) {
+            calls_.erase(calls_.begin());
+        }
+        calls_.push_back({step, core_.now(), core_.physical(step.pc).value_or(step.pc)});
+        mark("called", step.pc);
+    }
+}
+
+void Observer::interrupted() {
+    settle();
+    account_ = nullptr;
+    span_length_ = 0;
+}
+
+void Observer::took_exception(int number, bool fault) {
+    transition_ = "exception";
+    exception_ = number;
+    faulted_ = faulted_ || fault;
+    last_executed_ = nullptr;
+}
+
+void Observer::returned(unsigned handler) {
+    end_calls([handler](const Step& entry) {
+        return entry.lr >= kMagicReturn && entry.handler == handler;
+    });
+    transition_ = "resumed";
+}
+
+void Observer::slept() {
+    if (watch_.tracing) {
+        mark("asleep", span_start_);
+    }
+    transition_ = "awake";
+}
+
+void Observer::mark(const char* kind, uint32_t address, int64_t value) {
+    watch_.marks.push_back({core_.now(), id_, secure_, kind, address,
+                            core_.physical(address).value_or(address), value});
+}
+
+bool Observer::halt(const char* reason, uint32_t address) {
+    watch_.halt = {core_.now(), id_, reason, address};
+    return true;
+}
+
+} // namespace twoworlds
