@@ -7,11 +7,12 @@ from pathlib import Path
 from string import Template
 
 from twoworlds._board import Board
-from twoworlds._document import PACKAGE, Document
+from twoworlds._document import PACKAGE, Document, read_file
+from twoworlds._errors import InputError
 from twoworlds._images import Image, read_image
 from twoworlds._layout import Region, place_of
 from twoworlds._output import write_whole
-from twoworlds._system_file import Build, Program
+from twoworlds._system_file import PRECOMPILED, Build, Program
 from twoworlds._toolchain import ToolError, compile_source, link, store
 
 FIRMWARE = PACKAGE / "firmware"
@@ -83,6 +84,12 @@ def sections_of(functions: Iterable[str]) -> str:
     return " ".join(f"*(.text.{name} .text.*.{name})" for name in functions)
 
 
+class Immovable(InputError):
+    """A function that a system file places by its name is not where it should be."""
+
+    function = ""
+
+
 class Builder:
     """Compiles and links, and blames each failure on a key of the system file."""
 
@@ -103,16 +110,24 @@ class Builder:
             raise self.document.error(place, f"it does not compile:\n{error}") from None
 
     def compile_freertos(self, name: str, port: Path, flags: Flags) -> list[Path]:
-        kernel = [FREERTOS / source for source in _FREERTOS_SOURCES]
-        return self.compile(f"partitions.{name}", [*kernel, *sorted(port.glob("port*.[cS]"))], flags)
+        sources = [FREERTOS / source for source in _FREERTOS_SOURCES]
+        sources += sorted(port.glob("port*.[cS]"))
+        return self.compile(f"partitions.{name}", sources, flags)
 
     def compile_program(
         self, name: str, program: Program, ours: Iterable[Path], flags: Flags
     ) -> list[Path]:
         """Warnings are errors in our sources, but not in the user's."""
-        theirs = [self.document.path.parent / source for source in program.sources]
+        folder = self.document.path.parent
+        theirs = [folder / source for source in program.sources]
         objects = self.compile(f"partitions.{name}.program", ours, flags + STRICT)
-        return objects + self.compile(f"partitions.{name}.sources", theirs, flags)
+        flags += includes(*(folder / included for included in program.include_folders))
+        for path in theirs:
+            if path.suffix in PRECOMPILED:
+                objects.append(store(path.name, read_file(path)))
+            else:
+                objects += self.compile(f"partitions.{name}.sources", [path], flags)
+        return objects
 
     def check_moved(self, functions: Sequence[str], region: Region) -> None:
         """The linker says nothing of a name that it cannot find."""
@@ -127,7 +142,9 @@ class Builder:
                 cause = f"{name!r} cannot be moved: it is not a function in a section of its own"
             else:
                 continue
-            raise self.document.error(f"{region.place}.functions", cause)
+            refusal = Immovable(str(self.document.error(f"{region.place}.functions", cause)))
+            refusal.function = name
+            raise refusal
 
     def link(
         self, name: str, objects: Sequence[Path], flags: Flags, template: str, **values: int | str

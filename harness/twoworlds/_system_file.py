@@ -12,10 +12,18 @@ from twoworlds._marks import Mark, Window
 from twoworlds._units import PICOSECONDS, Time
 
 GUESTS = PACKAGE / "firmware" / "guests"
+_COMPILED = (".c", ".cc", ".cpp", ".s", ".S")
+PRECOMPILED = (".o", ".obj", ".a")
+IMMOVABLE = (
+    "a prebuilt image. Its addresses are fixed, so it cannot be moved or made part of a system; "
+    "that takes sources, objects or static libraries. `run --board BOARD IMAGE --profile` "
+    "runs and profiles it as it is"
+)
 
 Programs = Mapping[str, Path]
 Interrupts = dict[str, tuple[int, str | None]]  # by name: the number, and the usual handler
 Macro = Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")]
+Function = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_.]*$")]  # GCC's clones have dots
 
 
 class Program(Table):
@@ -23,6 +31,7 @@ class Program(Table):
 
     program: str | None = None
     sources: list[str] = []
+    include_folders: list[str] = []
     defines: dict[Macro, int] = {}
     tick: Time = PICOSECONDS // 1000
     marks: dict[Name, Mark] = {}
@@ -44,6 +53,26 @@ class Build(Table):
 def stock_programs(folder: Path, *patterns: str) -> dict[str, Path]:
     paths = (path for pattern in patterns for path in folder.glob(pattern) if path.stem != "common")
     return {path.relative_to(folder).with_suffix("").as_posix(): path for path in paths}
+
+
+def check_files(partitions: Mapping[str, Program], folder: Path) -> Problems:
+    for name, partition in partitions.items():
+        place = f"partitions.{name}"
+        for source in partition.sources:
+            if not (folder / source).is_file():
+                yield f"{place}.sources", f"there is no file {source}"
+            elif is_image(source):
+                yield f"{place}.sources", f"{source} is {IMMOVABLE}"
+            elif Path(source).suffix not in (*_COMPILED, *PRECOMPILED):
+                kinds = ", ".join((*_COMPILED, *PRECOMPILED))
+                yield f"{place}.sources", f"the name of {source} must end in one of {kinds}"
+        for included in partition.include_folders:
+            if not (folder / included).is_dir():
+                yield f"{place}.include_folders", f"there is no folder {included}"
+
+
+def is_image(name: str | Path) -> bool:
+    return Path(name).suffix.lower() in (".elf", ".hex", ".axf", ".bin") or "@0x" in Path(name).name
 
 
 def cycles(time: int, hertz: int) -> int:

@@ -30,7 +30,7 @@ struct partition {
     int8_t message_irq; /* negative for none */
     uint32_t sends_to;  /* a bit for each partition */
     uint32_t irqs[IRQ_WORDS];
-    struct range regions[GUEST_SAU_REGIONS]; /* code, data, then devices */
+    struct range regions[GUEST_SAU_REGIONS]; /* code, what holds the stack, then the rest */
 };
 
 struct non_secure_memory {

@@ -39,6 +39,8 @@ def guest_macros(design: Design, name: str) -> Macros:
             macros[f"{device_name.upper()}_IRQ"] = device.irqs[0]
     if board.console in partition.devices:
         macros["CONSOLE_BASE"] = f"{board.console.upper()}_BASE"
+    if partition.stack:
+        macros["STACK_APART"] = 1
     if partition.software_interrupt is not None:
         macros["SOFTWARE_IRQ"] = partition.software_interrupt
     if partition.message_interrupt is not None:
@@ -53,7 +55,9 @@ def _partition_entry(design: Design, name: str) -> str:
     file, board = design.file, design.board
     partition = file.partitions[name]
     irqs = sum(1 << irq for irq in partition.irqs(board))
-    regions = [(r.address, r.size) for r in (design.layout[name, p] for p in ("code", "data"))]
+    first = ["code", "stack" if partition.stack else "data"]  # see struct partition
+    parts = dict.fromkeys([*first, *partition.placements()])
+    regions = [(r.address, r.size) for r in (design.layout[name, part] for part in parts)]
     if not partition.secure:
         regions += [(board.devices[d].base, board.devices[d].size) for d in partition.devices]
     fields = {

@@ -16,9 +16,10 @@ from twoworlds._firmware import (
     Firmware,
     Flags,
     Macros,
-    flatten,
+    contents,
     header,
     includes,
+    sections_of,
     sources_in,
 )
 from twoworlds._images import read_image
@@ -29,10 +30,17 @@ from twoworlds._tzm.system_file import PROGRAMS
 
 _TARGET = ("-mcpu=cortex-m33+nodsp+nofp", "-mthumb", "-mfloat-abi=soft")
 _PORT = FREERTOS / "portable" / "GCC" / "ARM_CM33_NTZ" / "non_secure"
-_KERNEL_SOURCES = (
-    *(FREERTOS / name for name in ("tasks.c", "queue.c", "list.c", "portable/MemMang/heap_4.c")),
-    *(_PORT / name for name in ("port.c", "portasm.c")),
-)
+# These come first in the linker script, and so take their sections away from code and data.
+_MOVED = {
+    "hot": ".hot : { $hot } > HOT",
+    "constants": ".constants : { *(.rodata .rodata.*) } > CONSTANTS",
+    "stack": """/* FreeRTOS takes its tasks' stacks from its heap. */
+    .task_stacks (NOLOAD) : {
+        task_stacks_start = .;
+        */heap_4.o(.bss .bss.*)
+        task_stacks_end = .;
+    } > STACK""",
+}
 
 
 def build(document: Document, design: Design) -> Firmware:
@@ -66,32 +74,35 @@ class _Builder(Builder):
                 *includes(FREERTOS / "include", _PORT, guests / "freertos"),
                 f"-DGUEST_IS_SECURE={int(partition.secure)}",
             )
-            objects = self.compile(f"partitions.{name}", _KERNEL_SOURCES, self.flags + kernel)
+            objects = self.compile_freertos(name, _PORT, self.flags + kernel)
             flags += kernel
             ours += sources_in(guests / "freertos")
         ours += partition.stock_sources(PROGRAMS)
         self._link(name, objects + self.compile_program(name, partition, ours, flags))
+        if partition.hot:
+            self.check_moved(partition.hot.functions, self.design.layout[name, "hot"])
 
     def finish(self) -> Firmware:
         """Adds the loader, which carries the images that run from RAM."""
         layout = self.design.layout
         start = layout["loader", "code"]
-        in_place = [name for name in self.elf_files if layout[name, "code"].memory == start.memory]
-        payloads = {}
+        flash, payloads = IntelHex(), {}
         for name, elf in self.elf_files.items():
-            if name not in in_place:
-                address = layout[name, "code"].address
-                payloads[address | SECURE_ALIAS] = str(flatten(elf, address))
+            image = read_image(elf)
+            for region in (region for region in layout.values() if region.owner == name):
+                content = contents(image, region.address, region.size)
+                if region.memory == start.memory:
+                    flash.puts(region.address & ~SECURE_ALIAS, content)
+                elif content:
+                    payloads[region.address | SECURE_ALIAS] = str(store(f"{name}.bin", content))
         flags = self._configured(configuration.loader_macros(self.design, payloads))
         used = max(region.end for region in layout.values() if region.memory == start.memory)
         window = self.design.board.memories[start.memory].mapped_size
         objects = self.compile("board", sources_in(FIRMWARE / "boot"), flags)
         self._link("loader", objects, spare_address=start.address + used, spare_size=window - used)
 
-        flash = IntelHex()
-        for name in (*in_place, "loader"):
-            for address, content in read_image(self.elf_files[name]).segments:
-                flash.puts(address & ~SECURE_ALIAS, content)
+        for address, content in read_image(self.elf_files["loader"]).segments:
+            flash.puts(address & ~SECURE_ALIAS, content)
         text = io.StringIO()
         flash.write_hex_file(text)
         return Firmware(store("flash.hex", text.getvalue().encode()), self.elf_files, self.scripts)
@@ -109,10 +120,24 @@ class _Builder(Builder):
     def _configured(self, macros: Macros) -> Flags:
         return self.flags + includes(header(macros), FIRMWARE / "drivers", FIRMWARE / "tzm")
 
-    def _link(self, name: str, objects: Sequence[Path], **values: int) -> None:
+    def _link(self, name: str, objects: Sequence[Path], **values: int | str) -> None:
         for region in self.design.layout.values():
             if region.owner == name:
                 values[f"{region.part}_address"] = region.address
                 values[f"{region.part}_size"] = region.size
         template = "loader.ld" if name == "loader" else "image.ld"
-        self.link(name, objects, (*_TARGET, "--specs=nano.specs"), template, **values)
+        values |= self._parts_apart(name)
+        self.link(name, objects, (*_TARGET, "--specs=nano.specs", "-lm"), template, **values)
+
+    def _parts_apart(self, name: str) -> dict[str, str]:
+        partition = self.design.file.partitions.get(name)
+        hot = sections_of(partition.hot.functions) if partition and partition.hot else ""
+        regions = [r for r in self.design.layout.values() if r.owner == name and r.part in _MOVED]
+        return {
+            "more_regions": "".join(
+                f"    {r.part.upper()} : ORIGIN = {r.address:#x}, LENGTH = {r.size:#x}\n"
+                for r in regions
+            ),
+            "moved": "".join(f"    {_MOVED[r.part].replace('$hot', hot)}\n\n" for r in regions),
+            "stack": "STACK" if partition and partition.stack else "DATA",
+        }

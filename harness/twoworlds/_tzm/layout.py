@@ -1,10 +1,10 @@
-"""Gives each image's code and data an address."""
+"""Gives each part of each image an address."""
 
 from dataclasses import dataclass
 from typing import Self
 
 from twoworlds._board import Board
-from twoworlds._board_musca_a import SECURE_ALIAS, MuscaFile
+from twoworlds._board_musca_a import SECURE_ALIAS, Memory, MuscaFile
 from twoworlds._document import Document
 from twoworlds._errors import suggest
 from twoworlds._layout import Layout, Region, place_of
@@ -41,6 +41,11 @@ class Design:
         return {"tick": (-1, "SysTick_Handler"), **handled}
 
 
+def granule(memory: Memory, secure: bool) -> int:
+    """Regions start at multiples of this."""
+    return max(_ALIGNMENT, memory.mpc.block if memory.mpc and not secure else 0)
+
+
 def _lay_out(document: Document, file: SystemFile, board: MuscaFile) -> Layout:
     """Regions with an offset go there. The rest take the first gap that fits, in order."""
     flash_name, flash = next((n, m) for n, m in board.memories.items() if m.kind == "flash")
@@ -53,8 +58,7 @@ def _lay_out(document: Document, file: SystemFile, board: MuscaFile) -> Layout:
         requests.append(("hypervisor", "code", True, file.hypervisor.code))
         requests.append(("hypervisor", "data", True, file.hypervisor.data))
     for name, partition in file.partitions.items():
-        requests.append((name, "code", partition.secure, partition.code))
-        requests.append((name, "data", partition.secure, partition.data))
+        requests += [(name, p, partition.secure, w) for p, w in partition.placements().items()]
 
     layout: Layout = {}
     for owner, part, secure, wish in sorted(requests, key=lambda r: r[3].offset is None):
@@ -79,13 +83,12 @@ def _fit(
         raise _Misfit(
             "memory", f"unknown memory {wish.memory!r}; {suggest(wish.memory, board.memories)}"
         )
-    if part == "data" and memory.kind == "flash":
+    if part in ("data", "stack") and memory.kind == "flash":
         raise _Misfit("memory", f"{wish.memory} is flash, which cannot be written")
     if (owner, part) == ("hypervisor", "code") and memory.base >= 0x4000_0000:
         raise _Misfit("memory", "the IDAU allows its gateway only below 0x4000_0000")
-    alignment = _ALIGNMENT
+    alignment = granule(memory, secure)
     if memory.mpc and not secure:
-        alignment = max(alignment, memory.mpc.block)
         for key, value in (("offset", wish.offset or 0), ("size", wish.size)):
             if value % memory.mpc.block:
                 raise _Misfit(

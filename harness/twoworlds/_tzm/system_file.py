@@ -5,16 +5,25 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from twoworlds._board_musca_a import SECURE_ALIAS, MuscaFile
-from twoworlds._document import PACKAGE, Name, Problems, Table
+from twoworlds._document import Name, Problems, Table
 from twoworlds._errors import suggest
-from twoworlds._system_file import Build, Program, check_programs, cycles
+from twoworlds._system_file import (
+    GUESTS,
+    Build,
+    Function,
+    Program,
+    check_programs,
+    cycles,
+    stock_programs,
+)
 from twoworlds._units import Size, Time
 
-PROGRAMS = PACKAGE / "firmware" / "guests" / "programs"
+PROGRAMS = stock_programs(GUESTS / "programs", "*.c", "thread-metric/*.c")
 SLICE_TIMER = "timer1"
 DOORBELL = "mhu0"
 MAX_PARTITIONS = 8
-MAX_GUEST_DEVICES = 5  # of eight SAU regions, the gateway, code and data take three
+GUEST_SAU_REGIONS = 7  # of eight, the gateway takes one
+PARTS = ("code", "data", "constants", "stack", "hot")
 
 Irq = Annotated[int, Field(ge=0, lt=96)]
 
@@ -23,6 +32,10 @@ class Placement(Table):
     memory: str
     size: Annotated[Size, Field(gt=0, multiple_of=32)]
     offset: Size | None = None
+
+
+class Hot(Placement):
+    functions: Annotated[list[Function], Field(min_length=1)]
 
 
 class Hypervisor(Table):
@@ -39,6 +52,9 @@ class Partition(Program):
     os: Literal["freertos", "bare-metal"] = "freertos"
     code: Placement
     data: Placement
+    constants: Placement | None = None
+    stack: Placement | None = None
+    hot: Hot | None = None
     devices: list[str] = []
     software_interrupt: Irq | None = None
     message_interrupt: Irq | None = None
@@ -47,6 +63,9 @@ class Partition(Program):
     @property
     def secure(self) -> bool:
         return self.world == "secure"
+
+    def placements(self) -> dict[str, Placement]:
+        return {part: wish for part in PARTS if (wish := getattr(self, part))}
 
     def irqs(self, board: MuscaFile) -> list[int]:
         own = [irq for irq in (self.software_interrupt, self.message_interrupt) if irq is not None]
@@ -125,8 +144,13 @@ def _check_devices(file: SystemFile, board: MuscaFile) -> Problems:
     ports: dict[tuple[str, int], tuple[str, bool]] = {}
     for name, partition in file.partitions.items():
         place = f"partitions.{name}.devices"
-        if not partition.secure and len(partition.devices) > MAX_GUEST_DEVICES:
-            yield place, f"the SAU has regions for {MAX_GUEST_DEVICES} devices of a guest"
+        parts = len(partition.placements())
+        if not partition.secure and len(partition.devices) > GUEST_SAU_REGIONS - parts:
+            yield (
+                place,
+                f"the SAU has regions for {GUEST_SAU_REGIONS - parts} devices of a guest "
+                f"whose memory is in {parts} parts",
+            )
         for wanted in partition.devices:
             device = board.devices.get(wanted)
             if device is None:

@@ -22,6 +22,8 @@ _OF_ANY_GUEST = {
     "os",
     "program",
     "sources",
+    "include_folders",
+    "marks",
     "defines",
     "tick",
     "tick_timer",

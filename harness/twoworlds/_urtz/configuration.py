@@ -29,6 +29,8 @@ def partition_macros(design: Design, name: str) -> Macros:
         "UART_HZ": hertz["uart"],
         "TICK_CYCLES": cycles(partition.tick, hertz["cpu"]),
     }
+    if partition.ocm:
+        macros["USES_OCM"] = 1
     devices = objects.devices(board)
     owned = list(partition.devices)
     if partition.is_guest and not file.owner_of(VIRTUAL_TIMER):
@@ -142,6 +144,7 @@ def _partitions(design: Design, binaries: Mapping[str, Path], tables: _Tables) -
             "priority": partition.priority,
             "interrupt_limit": partition.interrupt_limit,
             "domain": next(domains) if partition.budget else 0,
+            "own_slices": design.own_slices(name),
             "base": design.base(name),
             "physical": memory.address,
             "size": memory.size,

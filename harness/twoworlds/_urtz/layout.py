@@ -1,6 +1,6 @@
 """Gives the hypervisor and each partition their memory."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from twoworlds._board import Board
@@ -11,7 +11,7 @@ from twoworlds._system_file import Interrupts
 from twoworlds._units import format_size
 from twoworlds._urtz import objects
 from twoworlds._urtz.checks import problems
-from twoworlds._urtz.system_file import SLICES, SystemFile
+from twoworlds._urtz.system_file import SLICE_BYTES, SLICES, SystemFile
 
 _KIB, _MIB = 1 << 10, 1 << 20
 SEGMENT = 64 * _MIB
@@ -20,9 +20,9 @@ _TASK_MEMORY = 32 * _MIB  # the top half of segment 0
 
 # The OCM's first bank is left to the FSBL, which loads the next two.
 _FSBL = Region("fsbl", "memory", True, "ocm", 0, 64 * _KIB, 0)
+_SLICES = Region("hypervisor", "slices", True, "ocm", 192 * _KIB, SLICES * SLICE_BYTES, 0xFFFF_0000)
 _HYPERVISOR = (
     Region("hypervisor", "kernel", True, "ocm", 64 * _KIB, 128 * _KIB, 0x1_0000),
-    Region("hypervisor", "slices", True, "ocm", 192 * _KIB, SLICES * 4 * _KIB, 0xFFFF_0000),
     Region("hypervisor", "code_copy", True, "ddr", _MIB, 64 * _KIB, _MIB),
     Region("hypervisor", "pools", True, "ddr", 0x11_0000, 4 * _MIB - 0x11_0000, 0x11_0000),
     Region("hypervisor", "images", True, "ddr", 4 * _MIB, 28 * _MIB, 4 * _MIB),
@@ -44,6 +44,7 @@ class Design:
         file, zynq = cls.read(document), board._file_of(ZynqFile)
         document.refuse(problems(file, zynq))
         regions = [*(_HYPERVISOR if file.hypervisor else ()), *_tasks(document, file)]
+        regions += _slices(file)
         regions += [_FSBL] if file.boot else []
         regions += _guests(document, file, zynq.memories.ddr.size)
         if zynq.memories.ddr.size < SEGMENT:
@@ -55,6 +56,12 @@ class Design:
         is_guest = self.file.partitions[name].is_guest
         return self.layout[name, "memory"].address if is_guest else TASK_BASE
 
+    def own_slices(self, name: str) -> int:
+        """Those that hold a guest's `ocm`, one bit each."""
+        region = self.layout.get((name, "ocm"), _SLICES)
+        first = (region.offset - _SLICES.offset) // SLICE_BYTES
+        return (1 << self.file.partitions[name].ocm_slices) - 1 << first
+
     def interrupts(self, name: str) -> Interrupts:
         partition, devices = self.file.partitions[name], objects.devices(self.board)
         lines = {}
@@ -65,7 +72,21 @@ class Design:
         if partition.is_guest:
             timer = partition.tick_timer
             lines["tick"] = objects.interrupts(timer, devices[timer])[f"{timer}_irq"]
-        return {key: (irq, None) for key, irq in lines.items()}
+        usual = {"tick": "FreeRTOS_Tick_Handler"} if partition.os == "freertos" else {}
+        return {key: (irq, usual.get(key)) for key, irq in lines.items()}
+
+
+def _slices(file: SystemFile) -> list[Region]:
+    """Guests take their own from the top. The kernel hands out the rest."""
+    regions, left = [], _SLICES.size
+    for name, guest in file.partitions.items():
+        if guest.ocm:
+            left -= guest.ocm.size
+            offset, address = _SLICES.offset + left, _SLICES.address + left
+            regions.append(
+                Region(name, "ocm", not file.hypervisor, "ocm", offset, guest.ocm.size, address)
+            )
+    return regions + ([replace(_SLICES, size=left)] if file.hypervisor and left else [])
 
 
 def _tasks(document: Document, file: SystemFile) -> list[Region]:

@@ -1,12 +1,12 @@
 /* Generated from the system file. */
 MEMORY {
     RAM (rwx) : ORIGIN = $address, LENGTH = $size
-}
+$more_regions}
 
 ENTRY(reset)
 
 SECTIONS {
-    .text : {
+$moved    .text : {
         KEEP(*(.vectors))
         *(.text .text.*)
         *(.rodata .rodata.*)

@@ -5,6 +5,7 @@
 #define BAUD_RATE 115200
 
 extern char data_image[], data_start[], data_end[], bss_start[], bss_end[];
+extern char task_stacks_start[], task_stacks_end[];
 
 int main(void);
 
@@ -61,6 +62,9 @@ void unhandled_exception(void) {
 void reset(void) {
     memcpy(data_start, data_image, (uintptr_t)data_end - (uintptr_t)data_start);
     memset(bss_start, 0, (uintptr_t)bss_end - (uintptr_t)bss_start);
+#ifdef STACK_APART
+    memset(task_stacks_start, 0, (uintptr_t)task_stacks_end - (uintptr_t)task_stacks_start);
+#endif
     start_console();
     main();
     for (;;) {

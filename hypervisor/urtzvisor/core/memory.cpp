@@ -82,6 +82,7 @@ bool may_map(const Partition& partition, const Capability& capability) {
 
 void update_view(Partition& partition) {
     View view{};
+    view.slices = {partition.config->own_slices, partition.config->own_slices};
     for (const Capability& capability : kernel.capabilities.space_of(partition.id)) {
         if (capability.is_live() && capability.mapped) {
             Mappings& objects = capability.kind == Object::slice ? view.slices : view.pages;

@@ -8,6 +8,10 @@
 
 void irq_start(void);
 
+/* A variable, so that a program has the same addresses with and without the hypervisor. Moving
+ * its code can change its speed by more than the hypervisor does. */
+static volatile bool is_native __attribute__((section(".data"))) = IS_NATIVE;
+
 static reg32 table[SECTION_COUNT] __attribute__((section(".noinit"), aligned(16384)));
 
 static void map_flat(void) {
@@ -20,6 +24,34 @@ static void map_flat(void) {
         table[n] = kind ? address | kind | SECTION_USER_WRITE : 0;
     }
 }
+
+#ifdef USES_OCM
+extern char ocm_start[], ocm_end[];
+extern const char ocm_image[];
+
+static reg32 ocm_pages[PAGE_COUNT] __attribute__((section(".noinit"), aligned(1024)));
+
+/* Its own pages are cached. The slices that it may share with others are not. */
+static void map_ocm(void) {
+    for (uint32_t n = 0; n < PAGE_COUNT; n++) {
+        const uint32_t address = HIGH_OCM + n * PAGE_BYTES;
+        const bool own = address >= (uintptr_t)ocm_start && address < (uintptr_t)ocm_end;
+        ocm_pages[n] = address | (own ? PAGE_CACHED : PAGE_UNCACHED) | PAGE_USER_WRITE;
+    }
+    table[HIGH_OCM / SECTION_BYTES] = (uint32_t)ocm_pages | PAGE_TABLE;
+}
+
+/* Not memcpy, which may itself be among what is to be copied. */
+static void fill_ocm(void) {
+    for (uint32_t n = 0; n < (uintptr_t)ocm_end - (uintptr_t)ocm_start; n += sizeof(reg32)) {
+        REGISTER((uintptr_t)ocm_start + n) = REGISTER((uintptr_t)ocm_image + n);
+    }
+    dsb();
+}
+#else
+static void map_ocm(void) {}
+static void fill_ocm(void) {}
+#endif
 
 void map_section(uint32_t address, uint32_t descriptor) {
     reg32* const entry = &table[address / SECTION_BYTES];
@@ -43,11 +75,13 @@ void unhandled_exception(uint32_t cpsr, uint32_t link) {
 }
 
 void start(void) {
+    fill_ocm();
     instruction_cache_start();
-#if IS_NATIVE
-    caches_start();
-#endif
+    if (is_native) {
+        caches_start();
+    }
     map_flat();
+    map_ocm();
     mmu_start(table);
     memset(bss_start, 0, (uintptr_t)bss_end - (uintptr_t)bss_start);
     start_cycle_counter();
