@@ -6,7 +6,7 @@ guest adds to the way from a task to a guest.
 
 Task to task is missed. It touches no device, so it is all software: we rewrite one entry for each
 device, slice and page of the task, and the paper names no further step. What a guest adds to that
-is mostly the timer's and the GIC's registers, and is within about a microsecond of the paper's.
+is mostly device registers, and comes close: 10 to 12 µs each way, against the paper's 9.
 
 The switch between guests is also timed under each cache policy. `confined` leaves the guests one
 way of the L2, and `confined_no_l2` none. The policy `none` does not isolate them.

@@ -31,7 +31,11 @@ def test_a_quick_run_writes_every_published_row(cli, tmp_path):
     assert cli("reproduce", "--quick", "--out", "results").returncode == 0
     folder = tmp_path / "results"
     rows = pd.read_csv(folder / "results.csv").set_index("id")
-    assert {row for row in published()["id"] if row.startswith("tzm-")} <= set(rows.index)
+    expected = published()["id"]
+    expected = expected[
+        expected.str.startswith(("tzm-", "urtz-")) & ~expected.str.contains("_large/")
+    ]
+    assert set(expected) <= set(rows.index)
     assert rows[["simulated", "unit", "kind"]].notna().all().all()
     assert (rows.query("role == 'fit'")["verdict"] == "met").all()
 
