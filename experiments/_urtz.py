@@ -6,6 +6,7 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from twoworlds._board_zynq7000 import ZynqFile
 from twoworlds._document import Settings
@@ -82,29 +83,48 @@ def relative_rows(samples: pd.DataFrame) -> tuple[dict[str, float], dict[str, st
     return values, units
 
 
-def periods_of(samples: pd.DataFrame) -> list[str]:
-    periods = samples.loc[samples["policy"] != "native", "period"].unique()
-    return sorted(periods, key=milliseconds, reverse=True)
+def draw_overheads(rows: pd.DataFrame, samples: pd.DataFrame, columns: int) -> tuple[Figure, Axes]:
+    """All but the native results, for which it returns an empty panel."""
+    programs = list(samples["program"].unique())
+    periods = sorted(set(samples["period"]) - {NATIVE[1]}, key=milliseconds, reverse=True)
+    lines = len(programs) // columns
+    figure = Figure(figsize=(14, 3.6 + 2.4 * lines), layout="constrained")
+    above, below = figure.subfigures(2, squeeze=False, height_ratios=(3.6, 2.4 * lines)).flat
+    native, losses, gains = above.subplots(1, 3, width_ratios=(2.2, 1.1, 0.9))
 
-
-def draw_mean_losses(axes: Axes, rows: pd.DataFrame, periods: Sequence[str]) -> None:
-    losses = rows.loc[[f"mean/{period}/loss" for period in periods]]
+    means = rows.loc[[f"mean/{period}/loss" for period in periods]]
     title = "Mean loss with a full flush"
-    beside_published(axes, losses, periods, title=title, unit="%", number="{:.2f}")
-    axes.legend(ncols=2, loc="upper left", fontsize=8)
+    beside_published(losses, means, periods, title=title, unit="%", number="{:.2f}")
+    full, confined = (
+        samples[samples["policy"] == policy].pivot_table("percent", "program", "period")
+        for policy in POLICIES
+    )
+    _draw_gains(gains, 100 * (confined / full - 1).loc[programs, periods])
+    each = below.subplots(lines, columns, sharey=True, squeeze=False)
+    for axes, program in zip(each.flat, programs, strict=True):
+        _draw_policies(axes, rows, program, periods)
+    each[0, 0].legend(fontsize=8)
+    for axes in each[:, 0]:
+        axes.set_ylabel("% lost")
+    return figure, native
 
 
-def draw_policies(axes: Axes, rows: pd.DataFrame, program: str, periods: Sequence[str]) -> None:
-    """One program's loss at each period: the paper's, and ours with each policy."""
-    lengths = [float(milliseconds(period)) for period in periods]
-    for prefix, column, label, colour, line in (
-        ("", "published", "paper", PUBLISHED, "s-"),
-        (POLICIES["full"], "simulated", "full flush", PALETTE[0], "o-"),
-        (POLICIES["confined"], "simulated", "confined", PALETTE[1], "o-"),
+def _draw_gains(axes: Axes, gains: pd.DataFrame) -> None:
+    table = gains.to_numpy()
+    axes.imshow(np.sign(table) * np.sqrt(abs(table)), "PuOr_r", vmin=-9, vmax=9, aspect="auto")
+    for (row, column), gain in np.ndenumerate(table):
+        axes.text(column, row, f"{gain:+.1f}", ha="center", va="center", fontsize=8)
+    axes.set_xticks(range(gains.shape[1]), gains.columns)
+    axes.set_yticks(range(gains.shape[0]), gains.index.str.replace("_", " "))
+    axes.set_title("What confining gains, %")
+
+
+def _draw_policies(axes: Axes, rows: pd.DataFrame, program: str, periods: Sequence[str]) -> None:
+    for prefix, column, label, colour in (
+        ("", "published", "paper", PUBLISHED),
+        (POLICIES["full"], "simulated", "full flush", PALETTE[0]),
+        (POLICIES["confined"], "simulated", "confined", PALETTE[1]),
     ):
         percent = rows.loc[[f"{prefix}{program}/{period}" for period in periods], column]
-        axes.semilogx(lengths, 100 - percent, line, color=colour, label=label, markersize=4)
-    axes.set_xticks(lengths, periods)
-    axes.minorticks_off()
-    axes.invert_xaxis()
-    axes.set(title=program.replace("_", " "), ylabel="% lost")
+        axes.plot(periods, 100 - percent, "o-", color=colour, label=label, markersize=4)
+    axes.set_title(program.replace("_", " "))

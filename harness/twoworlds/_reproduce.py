@@ -60,7 +60,7 @@ class Results:
 
 
 def reproduce(
-    *names: str,
+    *names: str | Experiment,
     quick: bool = False,
     board: Board | None = None,
     seed: int = 1,
@@ -69,10 +69,14 @@ def reproduce(
 ) -> Results:
     """Runs the experiments whose names start with any of `names`, or all of them.
 
+    An experiment can stand for its name, such as `experiments.urtz_mibench.over("2ms")`.
     With a `board`, only those for its kind are run, on it. `quick` shortens the windows.
     `on_progress` gets a name, its points done and its points in all.
     """
-    experiments = select(names, board._file.board if board else None)
+    experiments = [name for name in names if isinstance(name, Experiment)]
+    prefixes = [name for name in names if isinstance(name, str)]
+    if prefixes or not experiments:
+        experiments += select(prefixes, board._file.board if board else None)
     boards = {kind: board or load_board(kind) for kind in sorted({e.board for e in experiments})}
     results = {}
     with local_processes(executor) as pool:

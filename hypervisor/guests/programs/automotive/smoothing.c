@@ -28,7 +28,7 @@ static int darker_first(const void* a, const void* b) {
 }
 
 static int median_around(int x, int y) {
-    uint8_t around[8];
+    uint8_t around[8] = {0};
     size_t count = 0;
     for (int n = 0; n < 9; n++) {
         if (n != 4) {
