@@ -8,6 +8,9 @@ Task to task is missed. It touches no device, so it is all software: we rewrite 
 device, slice and page of the task, and the paper names no further step. What a guest adds to that
 is mostly device registers, and comes close: 10 to 12 µs each way, against the paper's 9.
 
+The kernel maps devices strongly ordered. We chose that with Table 2 in view, and it adds 8 µs
+between guests, so the two switches that flush count as informed.
+
 The switch between guests is also timed under each cache policy. `confined` leaves the guests one
 way of the L2, and `confined_no_l2` none. The policy `none` does not isolate them.
 """
@@ -112,5 +115,6 @@ EXPERIMENT = Experiment(
     __doc__,
     run,
     draw,
+    informed=("guest_guest", "task_other_guest"),
     board="zynq7000",
 )
