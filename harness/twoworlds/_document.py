@@ -1,7 +1,9 @@
 """TOML files that users write, with errors that point into them."""
 
 import copy
+import re
 import tomllib
+import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -138,19 +140,29 @@ class Document:
         try:
             values = tomllib.loads(self.text)
         except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise InputError(f"{self.path}: not valid TOML: {error}") from None
+            raise InputError(
+                f"{self.path}: not valid TOML: {error}{self._odd_character(str(error))}"
+            ) from None
         self.apply_settings(values)
-        if values.pop("format", FORMAT) != FORMAT:
-            raise self.error("format", f"this release reads format {FORMAT} only")
+        if (version := values.pop("format", FORMAT)) != FORMAT:
+            raise self.error("format", f"this release reads format {FORMAT} only, not {version!r}")
         return values
+
+    def _odd_character(self, message: str) -> str:
+        """Names what an editor may not show, such as a no-break space or a curly quote."""
+        if at := re.search(r"at line (\d+), column (\d+)", message):
+            character = self.text.split("\n")[int(at[1]) - 1][int(at[2]) - 1 :][:1]
+            if character == "`" or not character.isascii():
+                return f": it has a {unicodedata.name(character, ascii(character)).lower()} there"
+        return ""
 
     def _line_of(self, place: str) -> int:
         """The first line by which the file holds as much of `place` as it ever does."""
-        lines = self.text.splitlines()
+        lines = [f"{line}\n" for line in self.text.split("\n")]
         best = (0, 1)
         for count in range(1, len(lines) + 1):
             try:
-                node: Any = tomllib.loads("\n".join(lines[:count]))
+                node: Any = tomllib.loads("".join(lines[:count]))
             except tomllib.TOMLDecodeError:
                 continue
             depth = 0

@@ -1,28 +1,27 @@
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self
+from typing import Self
 
 from twoworlds._board import Board, load_board
 from twoworlds._core import Platform
+from twoworlds._debugger import Debugger, Location, checked_core, locate
+from twoworlds._disassembly import Disassembler, Disassembly
+from twoworlds._display import table
 from twoworlds._errors import InputError, suggest
 from twoworlds._events import Event
+from twoworlds._execution import UARTS, EachSlice, Execution
+from twoworlds._execution import Stop as Stop
 from twoworlds._firmware import Firmware
 from twoworlds._images import Image, read_image
+from twoworlds._memory import Memory
 from twoworlds._observe import Observation, Profile, Timing
+from twoworlds._registers import CORES, Registers, World, read_registers
+from twoworlds._statistics import Statistics
 from twoworlds._symbols import Located, Symbols
 from twoworlds._system import System, build, load_system
 from twoworlds._units import PICOSECONDS, parse_time
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-_SLICE = PICOSECONDS // 1000  # how often a run looks at its output, and at Ctrl-C
-_LONGEST_RUN = 100 * 86400 * PICOSECONDS
-_KEPT_OUTPUT = 16 << 20
-_UARTS = ("uart0", "uart1")
-
-Stop = Literal["time", "output", "exit", "lockup", "lockdown", "idle"]
+_SHOWN_LINES = 10
 
 
 def picoseconds(time: str) -> int:
@@ -32,13 +31,8 @@ def picoseconds(time: str) -> int:
         raise InputError(f"time: {error}") from None
 
 
-@dataclass(frozen=True)
-class Statistics:
-    """Where the cycles went since power-on. Stalls are part of their core's cycles."""
-
-    cycles: "pd.DataFrame"  # core, state (a world, or asleep), cycles, instructions, exceptions
-    stalls: "pd.DataFrame"  # core, port, target, cause, culprit (a core), cycles
-    caches: "pd.DataFrame"  # core, cache, hits, misses, uncached
+def _limit(time: str | None) -> int | None:
+    return None if time is None else picoseconds(time)
 
 
 class Machine:
@@ -53,11 +47,10 @@ class Machine:
     ) -> None:
         self.board = board if isinstance(board, Board) else load_board(board)
         self._platform = Platform(self.board._for_platform(), timing)
-        self._output = {uart: bytearray() for uart in _UARTS}
+        self._execution = Execution(self._platform, self.board._file.console)
         self._events: list[Event] = []
         self._images = [read_image(image) for image in images]
         self._symbols = Symbols({image.name: image for image in self._images})
-        self._observation: Observation | None = None
         entry = self.board._file.entry(self._images)
         if entry is not None:
             self._platform.set_entry(entry & 0xFFFF_FFFF)
@@ -81,7 +74,7 @@ class Machine:
         time: str | None = None,
         *,
         until: str | None = None,
-        each_slice: Callable[[bytes], None] | None = None,
+        each_slice: EachSlice | None = None,
     ) -> Stop:
         """Runs for a simulated `time` such as "10ms", and returns why it stopped.
 
@@ -90,42 +83,54 @@ class Machine:
         nothing to wake them.
         `each_slice` is called every millisecond with the console's new bytes.
         """
-        return self._run(None if time is None else picoseconds(time), until, each_slice)
+        return self._execution.run(_limit(time), until, each_slice)
 
-    def _run(
+    def run_to(
         self,
-        time: int | None,
-        until: str | None = None,
-        each_slice: Callable[[bytes], None] | None = None,
+        target: str | int,
+        image: str | None = None,
+        *,
+        time: str | None = None,
+        core: int | None = None,
     ) -> Stop:
-        length = _LONGEST_RUN if time is None else time
-        status = self._platform.status()
-        end = min(status["time"] + length, _LONGEST_RUN)
-        wanted, recent = (until or "").encode(), b""
-        while status["exit_status"] is None and status["time"] < end:
-            stride = end if status["idle"] and time else (status["time"] // _SLICE + 1) * _SLICE
-            self._platform.run_until(min(stride, end))
-            printed = self._collect_output()
-            if self._observation:
-                self._observation.deliver()
-            if each_slice:
-                each_slice(printed)  # which may send input, and so end an idle spell
-            status = self._platform.status()
-            recent = recent[-len(wanted) :] + printed
-            if status["locked_down"]:
-                return "lockdown"
-            if status["locked_up"]:
-                return "lockup"
-            if wanted and wanted in recent:
-                return "output"
-            if status["idle"] and time is None and status["exit_status"] is None:
-                return "idle"
-        return "time" if status["exit_status"] is None else "exit"
+        """Until a core is about to execute a symbol or an address: "breakpoint"."""
+        found = self._function(target, image) if isinstance(target, str) else target
+        return self._debugger().run_to(found, _limit(time), core)
+
+    def run_to_world_switch(self, *, time: str | None = None, core: int | None = None) -> Stop:
+        """Until a core's first instruction in the other world: "world switch"."""
+        return self._debugger().run_to_world_switch(_limit(time), core)
+
+    def run_to_fault(self, *, time: str | None = None, core: int | None = None) -> Stop:
+        """Until the first instruction after a fault, an abort or a silent refusal: "fault"."""
+        return self._debugger().run_to_fault(_limit(time), core)
+
+    def step(self, count: int = 1, *, time: str = "100ms", core: int | None = None) -> Stop:
+        """Lets a core execute `count` instructions, while all else keeps pace: "step".
+
+        If it was not halted, the first step only brings it to the start of an instruction.
+        """
+        return self._debugger().step(count, picoseconds(time), self._core(core))
+
+    def where(self, core: int | None = None) -> Location:
+        return locate(self._platform, self._symbols, self._core(core))
+
+    def disassemble(
+        self,
+        start: str | int | None = None,
+        image: str | None = None,
+        *,
+        count: int | None = None,
+        core: int | None = None,
+    ) -> Disassembly:
+        """A whole function, or eight instructions from an address or the core's next one."""
+        found = self._function(start, image) if isinstance(start, str) else start
+        return Disassembler(self._platform, self._symbols, self._core(core))(found, count)
 
     @property
     def time(self) -> float:
         """Simulated seconds since power-on."""
-        return self._platform.status()["time"] / PICOSECONDS
+        return self._execution.now / PICOSECONDS
 
     @property
     def exit_status(self) -> int | None:
@@ -138,7 +143,7 @@ class Machine:
         return self.uart_output(self.board._file.console)
 
     def uart_output(self, uart: str) -> str:
-        return self._output[self._uart(uart)].decode(errors="replace")
+        return self._execution.output[self._uart(uart)].decode(errors="replace")
 
     def send(self, text: str | bytes, uart: str | None = None) -> None:
         """Types on a UART: the console, unless another is named."""
@@ -160,57 +165,40 @@ class Machine:
         return self._events
 
     def statistics(self) -> Statistics:
-        import pandas as pd
-
-        return Statistics(
-            pd.DataFrame(
-                self._platform.usage(),
-                columns=["core", "state", "cycles", "instructions", "exceptions"],
-            ),
-            pd.DataFrame(
-                self._platform.stalls(),
-                columns=["core", "port", "target", "cause", "culprit", "cycles"],
-            ),
-            pd.DataFrame(
-                self._platform.cache_counts(),
-                columns=["core", "cache", "hits", "misses", "uncached"],
-            ),
-        )
+        return Statistics._of(self._platform)
 
     def start_profile(self) -> None:
         """Begins to count cycles and stalls by function, from zero."""
         self._observe().restart_profile()
 
     def profile(self) -> Profile:
-        if self._observation is None:
+        if self._execution.observation is None:
             raise InputError("there is no profile yet; call start_profile() and run")
-        return self._observation.profile()
+        return self._execution.observation.profile()
 
     def time_calls(self, function: str, image: str | None = None) -> Timing:
         """Each call from now on, from entry to return, with whatever interrupts it."""
         found = self._function(function, image)
         return self._observe().time_calls(found)
 
-    def time_interrupt(self, number: int, handler: str, image: str | None = None) -> Timing:
+    def time_interrupt(
+        self, number: int, handler: str, image: str | None = None, *, shared: bool = False
+    ) -> Timing:
         """From each time that an interrupt is raised to its handler's first instruction.
 
         `number` is an IRQ's on the Musca-A, with -1 for SysTick, and a GIC id on the Zynq.
+        If guests take turns with it, say `shared`: only its last raising then counts.
         """
         found = self._function(handler, image)
         per_core = self.board._file.board == "musca-a"
-        return self._observe().time_interrupt(number, found, per_core=per_core)
+        return self._observe().time_interrupt(number, found, per_core=per_core, shared=shared)
 
-    def registers(self, unit: str = "cpu0") -> dict[str, int]:
-        """Those of a core, with both worlds' banks, or of a device such as "timer0"."""
-        cores = {"cpu0": 0, "cpu1": 1}
-        if unit in cores:
-            return self._platform.core_registers(cores[unit])
-        devices = self._platform.devices()
-        if unit not in devices:
-            raise InputError(
-                f"unknown core or device {unit!r}; {suggest(unit, [*cores, *devices])}"
-            )
-        return self._platform.device_registers(unit)
+    def registers(self, unit: str | None = None, world: World | None = None) -> Registers:
+        """Those of a core such as "cpu0", or of a device such as "timer0".
+
+        A core's banked registers end in _s and _ns. With a `world`, there is that bank alone.
+        """
+        return read_registers(self._platform, unit or f"cpu{self._core(None)}", world)
 
     def address_of(self, symbol: str, image: str | None = None) -> int:
         """Its physical address. `image` is one of a system's partitions, or "hypervisor"."""
@@ -221,22 +209,33 @@ class Machine:
         found = self._symbols.find(symbol, image)
         return self.read(found.physical, found.symbol.size)
 
-    def read(self, address: int, length: int) -> bytes:
-        """Reads past every security filter, without side effects."""
-        content = (
-            self._platform.read(address, length)
-            if 0 <= address < 1 << 32 and 0 <= length <= (1 << 32) - address
-            else None
-        )
-        if content is None:
-            raise InputError(f"the board cannot read {length} bytes at {address:#010x}")
-        return content
+    def read(self, address: int, length: int, *, core: int | None = None) -> bytes:
+        """Past every filter, without side effects. With a `core`, the address is virtual."""
+        return Memory(self._platform, core and checked_core(core)).read(address, length)
 
-    def write(self, address: int, content: bytes) -> None:
-        """Writes to RAM or flash past every security filter."""
-        fits = 0 <= address < 1 << 32 and address + len(content) <= 1 << 32
-        if not fits or not self._platform.write(address, content):
-            raise InputError(f"the board has no memory for {len(content)} bytes at {address:#010x}")
+    def write(self, address: int, content: bytes, *, core: int | None = None) -> None:
+        """To RAM or flash, past every filter. With a `core`, the address is virtual."""
+        Memory(self._platform, core and checked_core(core)).write(address, content)
+
+    def __repr__(self) -> str:
+        return f"<Machine: {self._title()}>"
+
+    def _repr_html_(self) -> str:
+        rows = [(f"cpu{core}", str(self.where(core))) for core in CORES.values()]
+        rows.append(("events", str(len(self.events))))
+        rows.append(("console", "\n".join(self.console.splitlines()[-_SHOWN_LINES:])))
+        return table(self._title(), rows)
+
+    def _title(self) -> str:
+        ended = "" if self.exit_status is None else f", exited with {self.exit_status}"
+        return f"{self.board._file.board} at {self.time * 1e3:.6f} ms{ended}"
+
+    def _core(self, core: int | None) -> int:
+        """Unless one is named, the one that halted last."""
+        return self._execution.core if core is None else checked_core(core)
+
+    def _debugger(self) -> Debugger:
+        return Debugger(self._platform, self._symbols, self._execution)
 
     def _load(self, image: Image) -> None:
         for address, content in image.segments:
@@ -246,9 +245,9 @@ class Machine:
                 raise InputError(f"{image.name}: {error}") from None
 
     def _observe(self) -> Observation:
-        if self._observation is None:
-            self._observation = Observation(self._platform, self._symbols)
-        return self._observation
+        if self._execution.observation is None:
+            self._execution.observation = Observation(self._platform, self._symbols)
+        return self._execution.observation
 
     def _function(self, name: str, image: str | None) -> Located:
         found = self._symbols.find(name, image)
@@ -257,14 +256,6 @@ class Machine:
         return found
 
     def _uart(self, name: str) -> str:
-        if name not in _UARTS:
-            raise InputError(f"unknown UART {name!r}; {suggest(name, _UARTS)}")
+        if name not in UARTS:
+            raise InputError(f"unknown UART {name!r}; {suggest(name, UARTS)}")
         return name
-
-    def _collect_output(self) -> bytes:
-        """Returns the console's share."""
-        printed = {uart: self._platform.take_output(uart) for uart in _UARTS}
-        for uart, kept in self._output.items():
-            kept += printed[uart]
-            del kept[:-_KEPT_OUTPUT]
-        return printed[self.board._file.console]

@@ -46,6 +46,7 @@ class Probe:
     kind: str  # "function", "interrupt" or "counter"
     symbol: str
     interrupt: int = 0
+    shared: bool = False
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ class Evaluation:
         return cls(metrics, tuple(overruns(marks, metrics)), "", cached, readings)
 
     def table(self, name: str) -> "pd.DataFrame":
-        """ "stalls" as in `Statistics`; if profiled, also "functions" and "function_stalls"."""
+        """The window's "stalls", or a profile's "functions" or "function_stalls"."""
         import pandas as pd
 
         rows = self._tables[name]
@@ -139,16 +140,16 @@ def simulator_digest() -> str:
 def probes_of(system: System, firmware: Firmware) -> tuple[Probe, ...]:
     probes = []
     for name, (owner, mark) in system._marks.items():
-        number, symbol = 0, mark.function or mark.counter
+        number, shared, symbol = 0, False, mark.function or mark.counter
         kind = "function" if mark.counter is None else "counter"
         if mark.interrupt is not None:
-            number, handler = system._design.interrupts(owner)[mark.interrupt]
+            number, handler, shared = system._design.interrupts(owner)[mark.interrupt]
             kind, symbol = "interrupt", mark.handler or handler
         place = f"partitions.{owner}.marks.{name}.{'handler' if mark.handler else kind}"
         symbols = read_image(firmware.elf_files[owner]).symbols()
         if cause := _unsuitable(symbol or "", symbols, counts=kind == "counter"):
             raise system._document.error(place, cause)
-        probes.append(Probe(name, owner, kind, symbol or "", number))
+        probes.append(Probe(name, owner, kind, symbol or "", number, shared))
     return tuple(probes)
 
 
@@ -177,7 +178,7 @@ def measure(
     """Runs a machine from power-on to the end of the window, or until a guest exits normally."""
 
     def run_to(time: int) -> None:
-        _check(machine, machine._run(time - _now(machine), each_slice=each_slice))
+        _check(machine, machine._execution.run(time - _now(machine), each_slice=each_slice))
 
     run_to(window.warm_up)
     if machine.exit_status is not None:
@@ -188,7 +189,7 @@ def measure(
     timings = {
         probe.name: machine.time_calls(probe.symbol, probe.image)
         if probe.kind == "function"
-        else machine.time_interrupt(probe.interrupt, probe.symbol, probe.image)
+        else machine.time_interrupt(probe.interrupt, probe.symbol, probe.image, shared=probe.shared)
         for probe in probes
         if probe.kind != "counter"
     }
@@ -253,8 +254,8 @@ def _summarise(name: str, samples: list[float], seconds: float) -> dict[str, flo
 def _count(
     machine: Machine, counters: list[Probe], window: Window, run_to: Callable[[int], None]
 ) -> dict[str, float]:
-    """A rate is taken between two moments at which the counter had just moved, one near each end
-    of the window. So it is not rounded to whole counts, unless the counter is too slow for that."""
+    """A count over the window is a whole number. The rate between two moments at which the counter
+    had just moved, one near each end, supplies the fraction, but may not add or take more."""
     places = {probe.name: machine._symbols.find(probe.symbol, probe.image) for probe in counters}
 
     def look() -> dict[str, tuple[int, int]]:
@@ -281,10 +282,17 @@ def _count(
     run_to(end)
     rates = {}
     for name, last in look().items():
-        moved = name in early and name in late
-        (start, low), (stop, high) = (early[name], late[name]) if moved else (first[name], last)
-        rates[f"{name}.rate"] = (high - low) % (1 << 32) * PICOSECONDS / max(stop - start, 1)
+        rate = _rate(first[name], last)
+        if name in early and name in late:
+            one_count = PICOSECONDS / max(last[0] - first[name][0], 1)
+            rate = min(max(_rate(early[name], late[name]), rate - one_count), rate + one_count)
+        rates[f"{name}.rate"] = rate
     return rates
+
+
+def _rate(before: tuple[int, int], after: tuple[int, int]) -> float:
+    """Each is a time and a count, which may have wrapped around."""
+    return (after[1] - before[1]) % (1 << 32) * PICOSECONDS / max(after[0] - before[0], 1)
 
 
 def explain(error: Exception) -> str:

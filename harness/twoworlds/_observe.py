@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from twoworlds._core import Platform
+from twoworlds._display import Tables
 from twoworlds._symbols import Located, Symbols
 from twoworlds._units import PICOSECONDS
 
@@ -26,8 +27,8 @@ class Mark(NamedTuple):
     value: int
 
 
-@dataclass(frozen=True)
-class Profile:
+@dataclass(frozen=True, repr=False)
+class Profile(Tables):
     """What each function itself cost, without those that it called. The dearest comes first."""
 
     # core, world, image, function, address, size, calls, instructions, cycles
@@ -94,7 +95,9 @@ class Observation:
         self._listen(function, listen)
         return timing
 
-    def time_interrupt(self, number: int, handler: Located, *, per_core: bool) -> Timing:
+    def time_interrupt(
+        self, number: int, handler: Located, *, per_core: bool, shared: bool
+    ) -> Timing:
         """With `per_core`, each core and world has an interrupt of that number to itself."""
         timing = Timing()
         raised: dict[object, int] = {}
@@ -102,7 +105,7 @@ class Observation:
         def listen(mark: Mark) -> None:
             line = (mark.core, mark.secure) if per_core else None
             if mark.kind == "raised" and mark.value == number:
-                raised.setdefault(line, mark.time)
+                raised[line] = mark.time if shared else raised.get(line, mark.time)
             elif mark.kind == "called" and self._is_in(handler, mark) and line in raised:
                 timing.seconds.append((mark.time - raised.pop(line)) / PICOSECONDS)
 

@@ -16,6 +16,7 @@ from twoworlds._runner import evaluate_all
 from twoworlds._system import System, load_system
 
 MAX_POINTS = 10_000
+_SLOW_TO_CHECK = 100  # points; with more, progress shows before all have been validated
 
 _FORMULA = re.compile(r"(?!-\d+(\.\d+)?\Z)\s*[-=+@]")
 
@@ -36,8 +37,11 @@ def sweep(
     points = grid(vary)
     base = system if isinstance(system, System) else load_system(system)
     of_board = base.board._document.settings if "board" in vary else {}
+    report = on_progress or (lambda done, total: None)
     systems, results = {}, {}
     for index, point in enumerate(points):
+        if index == _SLOW_TO_CHECK:
+            report(0, len(points))
         try:
             systems[index] = base.with_settings({**of_board, **point})
         except InputError as error:

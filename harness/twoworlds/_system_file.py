@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
@@ -21,9 +21,14 @@ IMMOVABLE = (
 )
 
 Programs = Mapping[str, Path]
-Interrupts = dict[str, tuple[int, str | None]]  # by name: the number, and the usual handler
 Macro = Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")]
 Function = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_.]*$")]  # GCC's clones have dots
+
+
+class Interrupt(NamedTuple):
+    number: int
+    handler: str | None = None  # the usual one
+    shared: bool = False  # by guests that take turns
 
 
 class Program(Table):

@@ -84,7 +84,7 @@ def compile_source(source: Path, flags: tuple[str, ...]) -> Path:
 
 def link(name: str, objects: Sequence[Path], script: Path, flags: tuple[str, ...]) -> Path:
     # All of a library is offered, or its handlers would lose to the runtime's weak ones.
-    inputs = ("-Wl,--whole-archive", *objects, "-Wl,--no-whole-archive")
+    inputs = ("-Wl,--whole-archive", *map(str, objects), "-Wl,--no-whole-archive")
     options = (*flags, "-nostartfiles", "-Wl,--gc-sections,--no-warn-rwx-segments,-n")
     return _cached(
         f"{name}.elf",

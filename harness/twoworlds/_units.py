@@ -9,7 +9,7 @@ from pydantic import BeforeValidator
 
 PICOSECONDS = 10**12
 
-_BYTES = {"": 1, "b": 1} | {
+_BYTES = {"": 1, "b": 1, "bytes": 1} | {
     prefix + suffix: 1024**power
     for power, prefix in enumerate("kmg", 1)
     for suffix in ("", "b", "ib")
@@ -17,7 +17,8 @@ _BYTES = {"": 1, "b": 1} | {
 _HERTZ = {"": 1, "hz": 1, "khz": 10**3, "mhz": 10**6, "ghz": 10**9}
 _MILLIHERTZ = {unit or "/s": 1000 * hertz for unit, hertz in _HERTZ.items()}
 _TIMES = {"s": 10**12, "ms": 10**9, "us": 10**6, "\N{GREEK SMALL LETTER MU}s": 10**6, "ns": 10**3}
-_QUANTITY = re.compile(r"(0x[0-9a-f_]{1,24}|\d[\d_]{0,24}(?:\.\d{1,24})?)\s*(\D*)")
+_DECIMAL = r"(?:\d[\d_]{0,24}(?:\.\d{1,24})?|\.\d{1,24})(?:e[-+]?\d{1,2})?"
+_QUANTITY = re.compile(rf"(0x[0-9a-f][0-9a-f_]{{0,23}}|{_DECIMAL})\s*(\D*)")
 
 
 def _parse(value: object, units: Mapping[str, int], example: str) -> int:

@@ -76,7 +76,7 @@ def executor_at(scheduler: str | None) -> Iterator[Executor | None]:
     except ImportError:
         raise InputError("--scheduler needs Dask: pip install 'twoworlds[dask]'") from None
     try:
-        client = Client(scheduler, set_as_default=False)
+        client = Client(scheduler, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"--scheduler {scheduler}: {error}") from None
     with client:

@@ -31,18 +31,20 @@ def print_marks(system: System, metrics: Mapping[str, float]) -> None:
 
 def print_profile(functions: "pd.DataFrame", stalls: "pd.DataFrame") -> None:
     """A function's cycles are its own, without its callees', and include its stalls."""
-    keys = ["core", "world", "image", "function"]
-    waits = stalls.groupby([*keys, "cause"])["cycles"].sum().to_dict()
-    causes = sorted(set(stalls["cause"]))
+    keys = ["world", "image", "function"]
     for core, own in functions.groupby("core"):
-        total = own["cycles"].sum()
-        table = own.groupby(keys)[["calls", "cycles"]].sum().nlargest(_DEAREST, "cycles")
+        total, waits = own["cycles"].sum(), stalls[stalls["core"] == core]
+        dearest = own.groupby(keys)[["calls", "cycles"]].sum().nlargest(_DEAREST, "cycles")
         rows = []
-        for row in table.reset_index().to_dict("records"):
-            waited = [waits.get((*(row[key] for key in keys), cause), 0) for cause in causes]
-            counts = [f"{count:,}" for count in (row["calls"], row["cycles"], *waited)]
+        for row in dearest.reset_index().to_dict("records"):
+            its = waits[(waits[keys] == [row[key] for key in keys]).all(axis=1)]
+            counts = [f"{n:,}" for n in (row["calls"], row["cycles"], its["cycles"].sum())]
             share = f"{row['cycles'] / max(total, 1):.1%}"
-            rows.append([row["function"], row["image"], row["world"], share, *counts])
-        print(f"\nCPU{core}: {total:,} cycles in {len(own)} functions")
-        headings = ["Function", "Image", "World", "Share", "Calls", "Cycles"]
-        print_table([*headings, *(cause.capitalize() for cause in causes)], rows)
+            rows.append([row["function"], row["image"], share, *counts, _causes(its, 2)])
+        print(f"\nCPU{core}: {total:,} cycles. Stalls: {_causes(waits, len(waits)) or 'none'}")
+        print_table(["Function", "Image", "Share", "Calls", "Cycles", "Stalled", "Mostly"], rows)
+
+
+def _causes(stalls: "pd.DataFrame", count: int) -> str:
+    worst = stalls.groupby("cause")["cycles"].sum().sort_values(ascending=False).head(count)
+    return ", ".join(f"{cause} {cycles:,}" for cause, cycles in worst.items())

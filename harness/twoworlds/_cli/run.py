@@ -62,7 +62,7 @@ def run(
     """
     timed = timing == Timing.on
     system = None
-    if board and not inputs[0].endswith(".toml") and inputs[0] not in stock("system"):
+    if board and not inputs[0].lower().endswith(".toml") and inputs[0] not in stock("system"):
         machine = Machine(load_board(board, settings_of(assignments)), inputs, timing=timed)
     elif len(inputs) > 1 or is_image(inputs[0]):
         raise InputError(f"{inputs[-1]}: images need a board, such as --board zynq7000")

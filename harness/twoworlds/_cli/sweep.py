@@ -79,7 +79,7 @@ def sweep(
             on_progress=lambda done, total: show("sweep", done, total),
         )
     for path in typed:
-        table[path] = [point[path] for point in points]
+        table[path] = [str(point[path]) for point in points]
     write_whole(out / "sweep.csv", as_csv(table))
 
     rows = table.to_dict("records")

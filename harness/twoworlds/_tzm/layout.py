@@ -8,7 +8,7 @@ from twoworlds._board_musca_a import SECURE_ALIAS, Memory, MuscaFile
 from twoworlds._document import Document
 from twoworlds._errors import suggest
 from twoworlds._layout import Layout, Region, place_of
-from twoworlds._system_file import Interrupts
+from twoworlds._system_file import Interrupt
 from twoworlds._tzm.system_file import Placement, SystemFile, problems
 from twoworlds._units import format_size
 
@@ -33,12 +33,13 @@ class Design:
         document.refuse(problems(file, musca))
         return cls(file, musca, _lay_out(document, file, musca))
 
-    def interrupts(self, name: str) -> Interrupts:
+    def interrupts(self, name: str) -> dict[str, Interrupt]:
         partition = self.file.partitions[name]
         lines = {str(irq): irq for irq in partition.irqs(self.board)}
         lines |= {d: irq for d in partition.devices for irq in self.board.devices[d].irqs[:1]}
-        handled = {key: (irq, f"irq{irq}_handler") for key, irq in lines.items()}
-        return {"tick": (-1, "SysTick_Handler"), **handled}
+        handled = {key: Interrupt(irq, f"irq{irq}_handler") for key, irq in lines.items()}
+        shared = not partition.secure and len(self.file.guests_on(partition.core)) > 1
+        return {"tick": Interrupt(-1, "SysTick_Handler", shared), **handled}
 
 
 def granule(memory: Memory, secure: bool) -> int:

@@ -7,7 +7,7 @@ from twoworlds._board import Board
 from twoworlds._board_zynq7000 import ZynqFile
 from twoworlds._document import Document
 from twoworlds._layout import Layout, Region
-from twoworlds._system_file import Interrupts
+from twoworlds._system_file import Interrupt
 from twoworlds._units import format_size
 from twoworlds._urtz import objects
 from twoworlds._urtz.checks import problems
@@ -62,18 +62,19 @@ class Design:
         first = (region.offset - _SLICES.offset) // SLICE_BYTES
         return (1 << self.file.partitions[name].ocm_slices) - 1 << first
 
-    def interrupts(self, name: str) -> Interrupts:
+    def interrupts(self, name: str) -> dict[str, Interrupt]:
         partition, devices = self.file.partitions[name], objects.devices(self.board)
-        lines = {}
-        for device in partition.devices:
-            for number, irq in enumerate(objects.interrupts(device, devices[device]).values()):
-                lines[str(irq)] = irq
-                lines |= {} if number else {device: irq}
+        lines = {device: irq for device in partition.devices for irq in devices[device].irqs[:1]}
+        lines |= {str(irq): irq for device in partition.devices for irq in devices[device].irqs}
+        found = {key: Interrupt(irq) for key, irq in lines.items()}
         if partition.is_guest:
-            timer = partition.tick_timer
-            lines["tick"] = objects.interrupts(timer, devices[timer])[f"{timer}_irq"]
-        usual = {"tick": "FreeRTOS_Tick_Handler"} if partition.os == "freertos" else {}
-        return {key: (irq, usual.get(key)) for key, irq in lines.items()}
+            guests = sum(other.is_guest for other in self.file.partitions.values())
+            found["tick"] = Interrupt(
+                devices[partition.tick_timer].irqs[0],
+                "FreeRTOS_Tick_Handler" if partition.os == "freertos" else None,
+                shared=guests > 1 and partition.tick_timer not in partition.devices,
+            )
+        return found
 
 
 def _slices(file: SystemFile) -> list[Region]:
