@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import (
     FIRST_COMPLETED,
     BrokenExecutor,
+    CancelledError,
     Executor,
     Future,
     ThreadPoolExecutor,
@@ -120,6 +121,8 @@ def _elsewhere(systems: Sequence[System], profile: bool, executor: Executor) -> 
                         running[executor.submit(simulate, found)] = index, found
                         continue
                     evaluation = _remember(systems[index], job, found) if job else found
+                except CancelledError:
+                    evaluation = Evaluation(error="the scheduler dropped it, or has gone")
                 except Exception as error:
                     evaluation = Evaluation(error=explain(error))
                 yield index, evaluation
