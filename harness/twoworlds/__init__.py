@@ -4,13 +4,17 @@ import importlib
 from typing import TYPE_CHECKING
 
 from twoworlds._board import Board, load_board
+from twoworlds._debugger import Location
+from twoworlds._disassembly import Disassembly
 from twoworlds._errors import InputError
 from twoworlds._events import Event
 from twoworlds._firmware import Firmware
 from twoworlds._lab import MeasurementError
-from twoworlds._machine import Machine, Statistics
+from twoworlds._machine import Machine
 from twoworlds._observe import Profile, Timing
+from twoworlds._registers import Registers
 from twoworlds._starter import new
+from twoworlds._statistics import Statistics
 from twoworlds._system import System, build, load_system
 from twoworlds._urtz.readings import partition_faults, switch_samples
 
@@ -24,13 +28,16 @@ if TYPE_CHECKING:
 __all__ = [
     "Board",
     "Calibration",
+    "Disassembly",
     "Event",
     "Exploration",
     "Firmware",
     "InputError",
+    "Location",
     "Machine",
     "MeasurementError",
     "Profile",
+    "Registers",
     "Result",
     "Results",
     "Statistics",

@@ -9,6 +9,7 @@ from typing import TypeVar
 from twoworlds._board_file import BoardFile
 from twoworlds._board_musca_a import MuscaFile
 from twoworlds._board_zynq7000 import ZynqFile
+from twoworlds._display import table
 from twoworlds._document import Document, Settings
 
 File = TypeVar("File", bound=BoardFile)
@@ -26,7 +27,7 @@ def _flatten(value: object, path: str = "") -> Iterator[tuple[str, int | str]]:
         yield path, value if isinstance(value, str) else int(value)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Board:
     """A validated board file. Get one from `load_board`."""
 
@@ -47,6 +48,19 @@ class Board:
             if any(fnmatch.fnmatch(parameter, pattern) for pattern in getattr(self._file, kind)):
                 return kind
         return None
+
+    def __repr__(self) -> str:
+        return f"<Board: {self._document.path.stem}>"
+
+    def _repr_html_(self) -> str:
+        rows = [(name, value, self.provenance(name) or "") for name, value in self._shown()]
+        return table(f"Board {self._document.path.stem}", rows)
+
+    def _shown(self) -> Iterator[tuple[str, str]]:
+        """What its user changed, and its clocks and memories."""
+        for name, value in self.parameters().items():
+            if name in self._document.settings or name.startswith(("clocks.", "memories.")):
+                yield name, f"{value:#x}" if name.endswith((".base", ".size")) else str(value)
 
     def _for_platform(self) -> dict[str, int | str]:
         return dict(_flatten(self._file.for_platform()))

@@ -1,5 +1,7 @@
 from dataclasses import dataclass
 
+from twoworlds._display import table
+
 
 @dataclass(frozen=True)
 class Event:
@@ -34,6 +36,12 @@ class Event:
         }[self.kind]
         reason = f": {self.reason}" if self.reason else ""
         return f"{when}: {self._who()}: {what}{because}{reason}"
+
+    def __repr__(self) -> str:
+        return f"<Event: {self}>"
+
+    def _repr_html_(self) -> str:
+        return table(self.kind, [[self]])
 
     def _who(self) -> str:
         world = "Secure" if self.secure else "Non-secure"

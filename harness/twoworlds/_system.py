@@ -7,11 +7,14 @@ from twoworlds import _tzm, _urtz
 from twoworlds._board import Board, validate_board
 from twoworlds._board_musca_a import MuscaFile
 from twoworlds._board_zynq7000 import Boot, ZynqFile
+from twoworlds._display import frames
 from twoworlds._document import Document, Problems, Settings
 from twoworlds._errors import InputError, suggest
 from twoworlds._firmware import Firmware
 from twoworlds._layout import Layout
 from twoworlds._marks import Mark
+from twoworlds._system_file import IMMOVABLE, check_files, is_image
+from twoworlds._units import format_size
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,7 +31,7 @@ _DESIGNS: dict[str, type[Design]] = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class System:
     """A validated system file, with its board. Get one from `load_system`."""
 
@@ -48,6 +51,18 @@ class System:
             for r in sorted(self._layout.values(), key=lambda r: (r.memory, r.offset))
         ]
         return pd.DataFrame(rows, columns=["owner", "part", "world", "memory", "address", "size"])
+
+    def __repr__(self) -> str:
+        return f"<System: {self._title()}, with {', '.join(self._file.partitions)}>"
+
+    def _repr_html_(self) -> str:
+        regions = self.memory_map()
+        regions["address"] = regions["address"].map("{:#010x}".format)
+        regions["size"] = regions["size"].map(format_size)
+        return frames({f"System {self._title()}": regions}, longest=None)
+
+    def _title(self) -> str:
+        return f"{self._document.path.stem} on {self.board._file.board}"
 
     @property
     def _file(self) -> _tzm.SystemFile | _urtz.SystemFile:
@@ -72,6 +87,8 @@ def load_system(
     system: str | Path, settings: Settings | None = None, board: Board | None = None
 ) -> System:
     """A stock system by its name, or a system file. `board` replaces the one that it names."""
+    if is_image(system):
+        raise InputError(f"{system}: this is {IMMOVABLE}")
     return _validate(Document.open(system, "system"), board, settings or {})
 
 
@@ -115,10 +132,7 @@ def _validate(document: Document, board: Board | None, settings: Settings) -> Sy
         board = validate_board(Document.open(named, "board", document.path.parent))
     board = board.with_settings(of_board)
     design = kind.of(document, board)
-    for name, partition in design.file.partitions.items():
-        for source in partition.sources:
-            if not (document.path.parent / source).is_file():
-                raise document.error(f"partitions.{name}.sources", f"there is no file {source}")
+    document.refuse(check_files(design.file.partitions, document.path.parent))
     document.refuse(_check_marks(design))
     return System(board, document, design)
 
@@ -136,5 +150,5 @@ def _check_marks(design: Design) -> Problems:
             if mark.interrupt not in known:
                 hint = suggest(mark.interrupt, known) if known else "it has none"
                 yield f"{place}.interrupt", f"{owner} has no such interrupt; {hint}"
-            elif not mark.handler and not known[mark.interrupt][1]:
+            elif not mark.handler and not known[mark.interrupt].handler:
                 yield place, "it needs a `handler`: the function that the program attaches"

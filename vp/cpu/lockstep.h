@@ -57,6 +57,17 @@ class Lockstep : public sc_core::sc_module {
             horizon_ = 0;
         }
 
+        // The same for a debugger, who would like devices to be seen as they are at `time`. The
+        // kernel gets as near as it can with nothing happening. Returns the time of its next event,
+        // which the debugger may have brought forward.
+        Tick halt(Tick time) {
+            const Runner* other = lockstep_.earliest_other(*this);
+            lockstep_.advance_kernel(std::min(
+                {time, other != nullptr ? other->position_ : kNever, lockstep_.next_event_ - 1}));
+            pause();
+            return lockstep_.next_event_;
+        }
+
       private:
         friend class Lockstep;
 

@@ -11,14 +11,21 @@ namespace twoworlds {
 
 class Observer;
 
-// The number of r0-r12, sp, lr or pc.
-inline std::optional<unsigned> general_register(const std::string& name) {
-    for (unsigned n = 0; n < 16; ++n) {
-        if (name == (n < 13 ? "r" + std::to_string(n) : std::array{"sp", "lr", "pc"}[n - 13])) {
+// The number in a name such as "s7", if it is below `count`.
+inline std::optional<unsigned> register_number(const std::string& name, const char* stem,
+                                               unsigned count) {
+    for (unsigned n = 0; n < count; ++n) {
+        if (name == stem + std::to_string(n)) {
             return n;
         }
     }
     return std::nullopt;
+}
+
+// The number of r0-r12, sp, lr or pc.
+inline std::optional<unsigned> general_register(const std::string& name) {
+    static const std::map<std::string, unsigned> kNamed{{"sp", 13}, {"lr", 14}, {"pc", 15}};
+    return kNamed.count(name) != 0 ? kNamed.at(name) : register_number(name, "r", 13);
 }
 
 // What any core shows to whoever watches it.
@@ -33,10 +40,14 @@ class Processor {
     virtual void observe_with(Observer* observer) = 0;
 
     virtual std::map<std::string, uint32_t> registers() const = 0;
-    // Only while its observer has halted it. False if there is no such register to write.
+    // The FPU's registers. To set_register() they are "s0" and up.
+    virtual std::vector<uint32_t> float_words() const = 0;
+    // Only while it sleeps, or its observer has halted it. False if the register cannot be written.
     virtual bool set_register(const std::string& name, uint32_t value) = 0;
     // Where an address leads in its present mode and world, whatever the permissions.
     virtual std::optional<uint32_t> physical(uint32_t address) = 0;
+    // A register that is mapped inside the core, where no bus reaches it. No side effects.
+    virtual std::optional<uint32_t> private_word(uint32_t /*address*/) const { return {}; }
 
     virtual Tick now() const = 0;
     virtual uint64_t busy_cycles() const = 0; // until now(), without sleep

@@ -16,6 +16,9 @@ struct Host {
     std::optional<int> exit_status;
     bool locked_up = false;
     bool locked_down = false; // until power-on
+
+    // As the user sees it: a halted core may be ahead of the kernel.
+    Tick now() const { return std::max(kernel_time(), watch.latest_halt); }
 };
 
 } // namespace twoworlds

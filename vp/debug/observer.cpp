@@ -12,6 +12,15 @@ constexpr uint32_t kMagicReturn = 0xFE00'0000;
 
 } // namespace
 
+void Observer::attach(bool on) {
+    if (std::exchange(attached_, on) != on) {
+        executed_secure_ = core_.registers().at("secure") != 0;
+        transition_ = "awake";
+        restart_profile();
+        core_.observe_with(on ? this : nullptr);
+    }
+}
+
 void Observer::restart_profile() {
     account_ = nullptr;
     last_executed_ = nullptr;
@@ -62,9 +71,12 @@ bool Observer::execute(const Step& step) {
     account_->calls += called ? 1 : 0;
 
     const bool switched = std::exchange(executed_secure_, step.secure) == !step.secure;
-    const char* transition = std::exchange(transition_, nullptr);
+    // A trace starts with a mark from each core that runs.
+    const char* transition = std::exchange(transition_, watch_.tracing ? nullptr : "awake");
+    const unsigned taken = std::exchange(exception_, 0);
     if (watch_.tracing && (transition != nullptr || switched)) {
-        mark(transition != nullptr ? transition : "world", step.pc, std::exchange(exception_, 0));
+        mark(transition != nullptr ? transition : "world", step.pc,
+             taken != 0 ? taken : step.handler);
     }
     if (arrived && watch_.tracing_functions) {
         mark("function", step.pc);
@@ -80,6 +92,9 @@ bool Observer::execute(const Step& step) {
     }
     if (switched && watch_.halt_on_world_switch) {
         return halt("world", step.pc);
+    }
+    if (std::exchange(restart_, std::nullopt) == step.pc) {
+        return false;
     }
     if (watch_.breakpoints.count(step.pc) != 0) {
         return halt("breakpoint", step.pc);
@@ -158,6 +173,7 @@ void Observer::mark(const char* kind, uint32_t address, int64_t value) {
 
 bool Observer::halt(const char* reason, uint32_t address) {
     watch_.halt = {core_.now(), id_, reason, address};
+    watch_.latest_halt = std::max(watch_.latest_halt, core_.now());
     return true;
 }
 

@@ -32,6 +32,8 @@ class Observer {
     Observer(unsigned id, Processor& core, Host& host)
         : id_(id), core_(core), host_(host), watch_(host.watch) {}
 
+    void attach(bool on);
+
     // Before the core waits for an instruction, which an interrupt may yet put off.
     void approach(uint32_t pc, bool secure) {
         if (pc - span_start_ >= span_length_ || secure != secure_) {
@@ -47,6 +49,8 @@ class Observer {
     void took_exception(int number, bool fault);
     void returned(unsigned handler);
     void slept();
+    // A debugger changed a register, so the core comes to `pc` anew. That is no reason to halt.
+    void restarts_at(uint32_t pc) { restart_ = pc; }
 
     void restart_profile();
     const std::map<Place, Account>& profile();
@@ -83,6 +87,8 @@ class Observer {
     const char* transition_ = nullptr; // for the next instruction to mark
     int exception_ = 0;
     bool faulted_ = false;
+    bool attached_ = false;
+    std::optional<uint32_t> restart_;
     uint64_t refusals_seen_ = 0;
     std::vector<Call> calls_;
 };

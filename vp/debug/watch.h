@@ -51,6 +51,7 @@ struct Watch {
 
     std::vector<Mark> marks; // whoever runs the board takes them away
     std::optional<Halt> halt;
+    Tick latest_halt = 0;
 
     void raised(Tick time, unsigned core, bool secure, int number) {
         if (tracing || timed_interrupts.count(number) != 0) {

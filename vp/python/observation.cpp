@@ -11,10 +11,10 @@ namespace {
 namespace py = pybind11;
 
 void set_observing(Platform& platform, bool on) {
-    platform.with_board([&](Board& board, Host& /*host*/) {
-        for (unsigned core = 0; core < platform.observers().size(); ++core) {
-            platform.observers()[core].restart_profile();
-            board.processors()[core]->observe_with(on ? &platform.observers()[core] : nullptr);
+    platform.with_board([&](Board& /*board*/, Host& /*host*/) {
+        for (Observer& observer : platform.observers()) {
+            observer.restart_profile();
+            observer.attach(on);
         }
     });
 }
@@ -88,6 +88,17 @@ void bind_observation(py::module_& module, py::class_<Platform>& platform) {
              [](Platform& self, unsigned core, uint32_t address) {
                  return with_core(
                      self, core, [&](Processor& processor) { return processor.physical(address); });
+             })
+        .def("private_word",
+             [](Platform& self, unsigned core, uint32_t address) {
+                 return with_core(self, core, [&](Processor& processor) {
+                     return processor.private_word(address);
+                 });
+             })
+        .def("float_words",
+             [](Platform& self, unsigned core) {
+                 return with_core(self, core,
+                                  [](Processor& processor) { return processor.float_words(); });
              })
         .def("set_register",
              [](Platform& self, unsigned core, const std::string& name, uint32_t value) {

@@ -157,7 +157,7 @@ void Core::close_account() {
 
 Statistics Core::statistics() const {
     Statistics statistics = statistics_;
-    account(statistics, clock_.cycles_at(kernel_time()));
+    account(statistics, clock_.cycles_at(host_.now()));
     return statistics;
 }
 

@@ -43,6 +43,7 @@ class Core : public sc_core::sc_module, public Processor {
 
     void observe_with(Observer* observer) override;
     std::map<std::string, uint32_t> registers() const override;
+    std::vector<uint32_t> float_words() const override;
     bool set_register(const std::string& name, uint32_t value) override;
     std::optional<uint32_t> physical(uint32_t address) override;
     Tick now() const override { return clock_.time_of(pipeline_.now()); }
@@ -137,6 +138,7 @@ class Core : public sc_core::sc_module, public Processor {
     // observation.cpp
     void report_instruction();
     void halt();
+    uint32_t* banked_register(const std::string& name);
 
     // fetch.cpp
     bool recognise(Block& block);

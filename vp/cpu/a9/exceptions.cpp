@@ -230,9 +230,6 @@ void Core::return_from_exception(uint32_t pc, uint32_t psr) {
 }
 
 std::map<std::string, uint32_t> Core::registers() const {
-    static const std::map<Mode, std::string> kNames{
-        {USER, "usr"},    {FIQ, "fiq"},   {IRQ, "irq"},      {SUPERVISOR, "svc"},
-        {MONITOR, "mon"}, {ABORT, "abt"}, {UNDEFINED, "und"}};
     std::map<std::string, uint32_t> all{
         {"sp", cpu_.r[SP]},     {"lr", cpu_.r[LR]},          {"pc", event().pc},
         {"cpsr", cpsr()},       {"secure", secure_ ? 1 : 0}, {"fpscr", engine_fpscr(engine_)},
@@ -240,7 +237,13 @@ std::map<std::string, uint32_t> Core::registers() const {
     for (unsigned n = 0; n < SP; ++n) {
         all["r" + std::to_string(n)] = cpu_.r[n];
     }
-    for (const auto& [mode, name] : kNames) {
+    for (unsigned n = 8; n < SP; ++n) {
+        const bool fast = state_.mode() == FIQ;
+        all["r" + std::to_string(n) + "_fiq"] = fast ? cpu_.r[n] : state_.other_high[n - 8];
+        all["r" + std::to_string(n) + "_usr"] = fast ? state_.other_high[n - 8] : cpu_.r[n];
+    }
+    for (const auto& [mode, label] : kBankNames) {
+        const std::string name = label;
         const State::Banked& banked = state_.banked(mode);
         const bool in_use = &banked == &state_.banked(state_.mode());
         all["sp_" + name] = in_use ? cpu_.r[SP] : banked.sp;

@@ -20,6 +20,12 @@ enum Mode : uint8_t {
 
 inline constexpr std::array kModes{USER, FIQ, IRQ, SUPERVISOR, MONITOR, ABORT, UNDEFINED, SYSTEM};
 
+// The modes that have registers of their own.
+inline constexpr std::array kBankNames{std::pair{USER, "usr"},     std::pair{FIQ, "fiq"},
+                                       std::pair{IRQ, "irq"},      std::pair{SUPERVISOR, "svc"},
+                                       std::pair{MONITOR, "mon"},  std::pair{ABORT, "abt"},
+                                       std::pair{UNDEFINED, "und"}};
+
 // Bit numbers.
 namespace psr {
 constexpr unsigned T = 5, F = 6, I = 7, A = 8, E = 9;

@@ -195,7 +195,7 @@ void Core::set_activity(Activity activity) {
 
 Statistics Core::statistics() const {
     Statistics statistics = statistics_;
-    account(statistics, clock_.cycles_at(kernel_time()));
+    account(statistics, clock_.cycles_at(host_.now()));
     return statistics;
 }
 

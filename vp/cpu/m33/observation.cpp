@@ -8,6 +8,7 @@ namespace twoworlds::m33 {
 namespace {
 
 constexpr size_t kCountersOfPath = sizeof(Path::Stalls) / sizeof(Tick);
+constexpr unsigned kFloatWords = 32;
 
 } // namespace
 
@@ -22,25 +23,56 @@ void Core::report_instruction() {
 // The engine may hold copies of the registers, so after a change the instruction starts again.
 void Core::halt() {
     halted_ = true;
-    runner_.pause();
+    const Tick next_event = runner_.halt(pipeline_.next_beat());
+    attention_ = std::min(attention_, next_event);
     halted_ = false;
     if (const auto pc = std::exchange(resume_at_, std::nullopt)) {
+        if (observer_ != nullptr) {
+            observer_->restarts_at(*pc);
+        }
         --instructions_;
         leave_at(*pc, *pc == current_->pc ? current_->it_state : 0);
     }
 }
 
+std::vector<uint32_t> Core::float_words() const {
+    std::vector<uint32_t> words(config_.fpu ? kFloatWords : 0);
+    for (unsigned n = 0; n < words.size(); ++n) {
+        words[n] = engine_single(engine_, n);
+    }
+    return words;
+}
+
+uint32_t* Core::banked_register(const std::string& name) {
+    for (const bool secure : {true, false}) {
+        for (const unsigned which : {0, 1}) {
+            if (name == std::string(which == 0 ? "msp" : "psp") + (secure ? "_s" : "_ns")) {
+                return &stack_pointer(secure, which);
+            }
+        }
+    }
+    return nullptr;
+}
+
 bool Core::set_register(const std::string& name, uint32_t value) {
-    const auto number = general_register(name);
-    if (!halted_ || (!number && name != "xpsr")) {
+    if (!halted_ && activity_ == Activity::Running) {
         return false;
     }
-    resume_at_ = number == PC ? value & ~1U : pc();
-    if (!number) {
+    uint32_t next = pc();
+    if (const auto number = general_register(name)) {
+        (number == PC ? next : cpu_.r[*number]) = number == SP ? value & ~3U : value;
+    } else if (uint32_t* stack = banked_register(name)) {
+        *stack = value & ~3U;
+    } else if (const auto single = register_number(name, "s", float_words().size())) {
+        engine_set_single(engine_, *single, value);
+    } else if (name == "fpscr" && config_.fpu) {
+        engine_set_fpscr(engine_, value);
+    } else if (name == "xpsr") {
         engine_set_apsr(engine_, value, ~0U);
-    } else if (number != PC) {
-        cpu_.r[*number] = number == SP ? value & ~3U : value;
+    } else {
+        return false;
     }
+    (halted_ ? resume_at_.emplace() : cpu_.r[PC]) = next & ~1U;
     return true;
 }
 

@@ -46,6 +46,16 @@ std::optional<uint32_t> access_dwt(CycleCounter& dwt, uint32_t address,
 } // namespace
 
 // False for a bus error.
+// As Secure code would see it. Reading can change the state, so it reads a copy.
+std::optional<uint32_t> Core::private_word(uint32_t address) const {
+    const uint32_t page = address & ~0xFFFU;
+    if (page != kSystemControl && page != kNonSecureAlias) {
+        return std::nullopt;
+    }
+    State copy = state_;
+    return SystemControl(copy, config_, page == kSystemControl).read(address - page).value_or(0);
+}
+
 bool Core::access_private(Access access, uint32_t address, uint32_t& value, unsigned size,
                           Mode mode) {
     const bool writing = access == Access::Write;

@@ -163,6 +163,9 @@ std::map<std::string, uint32_t> Core::registers() const {
     for (unsigned r = 0; r < SP; ++r) {
         all["r" + std::to_string(r)] = cpu_.r[r];
     }
+    if (config_.fpu) {
+        all["fpscr"] = engine_fpscr(engine_);
+    }
     for (const bool secure : {true, false}) {
         const Bank& bank = state_.bank(secure);
         const std::string world = secure ? "_s" : "_ns";

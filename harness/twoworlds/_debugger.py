@@ -1,0 +1,126 @@
+"""Running until a core halts. It waits before an instruction, and loses no cycle by that."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from twoworlds._core import Halt, Platform
+from twoworlds._errors import InputError
+from twoworlds._execution import Execution, Stop
+from twoworlds._registers import CORES
+from twoworlds._symbols import Located, Symbols
+
+_MODES = {
+    0x10: "User",
+    0x11: "FIQ",
+    0x12: "IRQ",
+    0x13: "Supervisor",
+    0x16: "Monitor",
+    0x17: "Abort",
+    0x1B: "Undefined",
+    0x1F: "System",
+}
+_EXCEPTION_NUMBER = 0x1FF
+
+
+@dataclass(frozen=True, repr=False)
+class Location:
+    """The instruction that a core will execute next."""
+
+    core: int
+    world: str  # "secure" or "non-secure"
+    mode: str  # such as "Thread", "Handler", "Supervisor" or "Monitor"
+    pc: int
+    function: str | None
+    image: str | None
+
+    def __repr__(self) -> str:
+        function = f" in {self.function}" if self.function else ""
+        state = f"{self.world.capitalize()}, {self.mode} mode"
+        return f"CPU{self.core} ({state}) at {self.pc:#010x}{function}"
+
+
+def locate(platform: Platform, symbols: Symbols, core: int) -> Location:
+    values = platform.core_registers(core)
+    pc, secure = values["pc"], bool(values["secure"])
+    if "cpsr" in values:
+        mode = _MODES[values["cpsr"] & 0x1F]
+    else:
+        mode = "Handler" if values["xpsr"] & _EXCEPTION_NUMBER else "Thread"
+    found = symbols.function_at(pc, secure, platform.physical(core, pc))
+    names = (found.name, found.image) if found else (None, None)
+    return Location(core, "secure" if secure else "non-secure", mode, pc, *names)
+
+
+def checked_core(core: int) -> int:
+    if core not in CORES.values():
+        raise InputError(f"there is no core {core!r}; choose 0 or 1")
+    return core
+
+
+class Debugger:
+    """`time` is a limit in picoseconds. Without a `core`, either will do."""
+
+    def __init__(self, platform: Platform, symbols: Symbols, execution: Execution) -> None:
+        self._platform = platform
+        self._symbols = symbols
+        self._execution = execution
+
+    def run_to(self, target: Located | int, time: int | None, core: int | None) -> Stop:
+        if isinstance(target, Located):
+            address = target.symbol.address
+            return self._run(time, core, lambda h: self._is_in(target, h), breakpoints={address})
+        if not 0 <= target < 1 << 32:
+            raise InputError(f"{target:#x} is not a 32-bit address")
+        return self._run(time, core, breakpoints={target & ~1})
+
+    def run_to_world_switch(self, time: int | None, core: int | None) -> Stop:
+        return self._run(time, core, halt_on_world_switch=True)
+
+    def run_to_fault(self, time: int | None, core: int | None) -> Stop:
+        return self._run(time, core, halt_on_fault=True)
+
+    def step(self, count: int, time: int, core: int) -> Stop:
+        if count < 1:
+            raise InputError(f"cannot step {count} instructions")
+        halts = iter(range(1, count + 1))
+        return self._run(time, core, lambda _: next(halts) == count, stepping={core})
+
+    @contextmanager
+    def watching(self, **wishes: object) -> Iterator[None]:
+        """Sets fields of the platform's Watch for a while."""
+        watch = self._platform.watch
+        before = {name: getattr(watch, name) for name in wishes}
+        try:
+            for name, wish in wishes.items():
+                setattr(watch, name, wish)
+            yield
+        finally:
+            for name, value in before.items():
+                setattr(watch, name, value)
+
+    def _run(
+        self,
+        time: int | None,
+        core: int | None,
+        wanted: Callable[[Halt], bool] = lambda _: True,
+        **wishes: object,
+    ) -> Stop:
+        execution = self._execution
+        cores = CORES.values() if core is None else [checked_core(core)]
+        end = None if time is None else execution.now + time
+        with self.watching(**wishes):
+            while True:
+                left = None if end is None else max(end - execution.now, 0)
+                stop = execution.run(left, halting=True)
+                halt = execution.halt
+                if halt is None or stop in ("time", "exit", "lockup", "lockdown"):
+                    return stop
+                if halt.core in cores and wanted(halt):
+                    return stop
+
+    def _is_in(self, function: Located, halt: Halt) -> bool:
+        """Several images can run at one virtual address."""
+        if function.physical != function.symbol.address:
+            return self._platform.physical(halt.core, halt.address) == function.physical
+        return locate(self._platform, self._symbols, halt.core).image in (function.image, None)

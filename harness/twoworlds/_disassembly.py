@@ -1,0 +1,149 @@
+"""The code in a machine's memory, as Capstone reads it, with the images' symbols."""
+
+import bisect
+import functools
+import io
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import capstone
+from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import SymbolTableSection
+
+from twoworlds._core import Platform
+from twoworlds._display import table
+from twoworlds._errors import InputError
+from twoworlds._memory import Memory
+from twoworlds._symbols import Located, Symbols
+
+_USUAL_COUNT = 8
+_MOST = 2000
+_ARM, _THUMB, _DATA = "$a", "$t", "$d"  # the symbols with which an assembler marks each stretch
+_IT = 0xBF00  # with the IT state in its low byte, it is an IT instruction for the rest of a block
+
+
+class Instruction(NamedTuple):
+    address: int
+    content: bytes
+    text: str
+    place: str  # such as "main+0x12"
+
+
+class Disassembly(list[Instruction]):
+    """It shows an arrow at the core's next instruction."""
+
+    def __init__(self, instructions: list[Instruction], pc: int) -> None:
+        super().__init__(instructions)
+        self._pc = pc
+
+    def __repr__(self) -> str:
+        width = max((len(line.place) for line in self), default=0)
+        return "\n".join(f"{a:2} {b}  {c:{width}}  {d}" for a, b, c, d in self._rows())
+
+    def _repr_html_(self) -> str:
+        return table("", self._rows())
+
+    def _rows(self) -> list[tuple[str, str, str, str]]:
+        return [
+            ("=>" if line.address == self._pc else "", f"{line.address:#010x}", *line[:1:-1])
+            for line in self
+        ]
+
+
+class Disassembler:
+    def __init__(self, platform: Platform, symbols: Symbols, core: int) -> None:
+        self._platform = platform
+        self._symbols = symbols
+        self._core = core
+        values = platform.core_registers(core)
+        self._pc, self._secure = values["pc"], bool(values["secure"])
+        self._m_profile = "xpsr" in values
+        status = values["xpsr" if self._m_profile else "cpsr"]
+        self._state = _THUMB if self._m_profile or status & 0x20 else _ARM
+        self._it_state = status >> 25 & 3 | status >> 8 & 0xFC
+
+    def __call__(self, start: Located | int | None, count: int | None) -> Disassembly:
+        """A symbol is read from its image's place in memory, and an address through the core."""
+        if count is not None and not 0 < count <= _MOST:
+            raise InputError(f"cannot show {count} instructions; choose 1 to {_MOST}")
+        if isinstance(start, Located):
+            address, offset = start.symbol.address, start.physical - start.symbol.address
+            end = start.end if count is None and start.symbol.size else None
+        else:
+            address, end = self._pc if start is None else start & ~1, None
+            offset = self._translated(address) - address
+        count = _MOST if end else count or _USUAL_COUNT
+        lines = self._read(address, offset, count, isinstance(start, Located))
+        return Disassembly([line for line in lines if not end or line.address < end], self._pc)
+
+    def _translated(self, address: int) -> int:
+        Memory(self._platform, self._core).read(address, 2)  # or say why not
+        return self._platform.physical(self._core, address) or 0
+
+    def _read(self, address: int, offset: int, count: int, named: bool) -> list[Instruction]:
+        secure = self._secure or named
+        owner = self._symbols.function_at(address, secure, address + offset)
+        if named and (self._platform.physical(self._core, address) is None or offset):
+            memory, start = Memory(self._platform), address + offset
+        else:
+            memory, start = Memory(self._platform, self._core), address
+        code = memory.read(start, 2)
+        with suppress(InputError):  # memory may end
+            while len(code) < 4 * count:
+                code += memory.read(start + len(code), 2)
+
+        def place(at: int) -> str:
+            found = self._symbols.function_at(at, secure, at + offset)
+            if found is None:
+                return ""
+            beyond = at - found.symbol.address
+            return f"{found.name}+{beyond:#x}" if beyond else found.name
+
+        lines: list[Instruction] = []
+        while code and len(lines) < count:
+            state, length = self._stretch(address, owner)
+            for size, text, target in self._decode(code[:length], address, state):
+                note = f"  <{place(target)}>" if target is not None and place(target) else ""
+                lines.append(Instruction(address, code[:size], text + note, place(address)))
+                address, code = address + size, code[size:]
+        return lines[:count]
+
+    def _stretch(self, address: int, owner: Located | None) -> tuple[str, int | None]:
+        """What lies at an address, and for how many bytes."""
+        image = self._symbols.images[owner.image] if owner else None
+        elf = image.read_bytes() if isinstance(image, Path) else image.elf if image else None
+        marks = _stretches(elf) if elf else []
+        after = bisect.bisect_right(marks, address, key=lambda mark: mark[0])
+        state = marks[after - 1][1] if after and address != self._pc else self._state
+        return state, marks[after][0] - address if after < len(marks) else None
+
+    def _decode(self, code: bytes, address: int, state: str) -> list[tuple[int, str, int | None]]:
+        """At least one line: its size, its text, and where it branches to."""
+        mode = capstone.CS_MODE_THUMB if state == _THUMB else capstone.CS_MODE_ARM
+        if self._m_profile:
+            mode |= capstone.CS_MODE_MCLASS | capstone.CS_MODE_V8
+        decoder = capstone.Cs(capstone.CS_ARCH_ARM, mode)
+        decoder.detail = True
+        in_block = address == self._pc and self._it_state & 0xF
+        prefix = (_IT | self._it_state).to_bytes(2, "little") if in_block else b""
+        lines = []
+        for found in [] if state == _DATA else decoder.disasm(prefix + code, address - len(prefix)):
+            relative = found.group(capstone.CS_GRP_BRANCH_RELATIVE)
+            target = found.operands[-1].imm % (1 << 32) if relative else None
+            if found.address >= address:
+                lines.append((found.size, f"{found.mnemonic} {found.op_str}".strip(), target))
+        if lines:
+            return lines
+        wide = state != _THUMB or (len(code) >= 4 and code[1] >= 0xE8)
+        datum = code[: 4 if wide and len(code) >= 4 else min(2, len(code))]
+        directive = {4: ".word", 2: ".short", 1: ".byte"}[len(datum)]
+        value = int.from_bytes(datum, "little")
+        return [(len(datum), f"{directive} {value:#0{2 + 2 * len(datum)}x}", None)]
+
+
+@functools.lru_cache(8)
+def _stretches(elf: bytes) -> list[tuple[int, str]]:
+    symbols = ELFFile(io.BytesIO(elf)).get_section_by_name(".symtab")
+    found = symbols.iter_symbols() if isinstance(symbols, SymbolTableSection) else ()
+    return sorted((s["st_value"], s.name[:2]) for s in found if s.name[:2] in (_ARM, _THUMB, _DATA))

@@ -1,0 +1,117 @@
+"""Running a board in slices, between which its output is collected and Ctrl-C is heard."""
+
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Literal
+
+from twoworlds._core import Halt, Platform
+from twoworlds._observe import Observation
+from twoworlds._units import PICOSECONDS
+
+UARTS = ("uart0", "uart1")
+_SLICE = PICOSECONDS // 1000
+_LONGEST_RUN = 100 * 86400 * PICOSECONDS
+_KEPT_OUTPUT = 16 << 20
+
+Halted = Literal["breakpoint", "watchpoint", "step", "world switch", "fault"]
+Stop = Literal["time", "output", "exit", "lockup", "lockdown", "idle"] | Halted
+EachSlice = Callable[[bytes], None]
+
+_HALTS: dict[str, Halted] = {
+    "breakpoint": "breakpoint",
+    "read": "watchpoint",
+    "write": "watchpoint",
+    "step": "step",
+    "world": "world switch",
+    "fault": "fault",
+}
+
+
+class Execution:
+    def __init__(self, platform: Platform, console: str) -> None:
+        self.output = {uart: bytearray() for uart in UARTS}
+        self.observation: Observation | None = None
+        self.core = 0  # the one that halted last
+        self._platform = platform
+        self._watch = platform.watch
+        self._console = console
+        self._halting = False
+
+    @property
+    def now(self) -> int:
+        return self._platform.status()["time"]
+
+    @property
+    def halt(self) -> Halt | None:
+        return self._watch.halt
+
+    def run(
+        self,
+        time: int | None,
+        until: str | None = None,
+        each_slice: EachSlice | None = None,
+        *,
+        halting: bool = False,
+    ) -> Stop:
+        """With `halting` the cores are slower, and obey the platform's Watch."""
+        if self.observation is None and halting != self._halting:
+            self._platform.set_observing(halting)
+        self._halting = halting
+        status = self._platform.status()
+        end = min(status["time"] + (_LONGEST_RUN if time is None else time), _LONGEST_RUN)
+        wanted, recent = (until or "").encode(), b""
+        while status["exit_status"] is None and status["time"] < end:
+            skip = status["idle"] and time and not halting
+            printed = self._slice(end if skip else min(end, _next_slice(status["time"])))
+            if each_slice:
+                each_slice(printed)  # which may send input, and so end an idle spell
+            status = self._platform.status()
+            recent = recent[-len(wanted) :] + printed
+            if status["locked_down"]:
+                return "lockdown"
+            if status["locked_up"]:
+                return "lockup"
+            if halting and self.halt:
+                return _HALTS[self.halt.reason]
+            if wanted and wanted in recent:
+                return "output"
+            if status["idle"] and (time is None or halting) and status["exit_status"] is None:
+                return "idle"
+        return "time" if status["exit_status"] is None else "exit"
+
+    def _slice(self, end: int) -> bytes:
+        """Returns what the console printed."""
+        with _ctrl_c_put_off():
+            self._platform.run_until(end)
+            printed = {uart: self._platform.take_output(uart) for uart in UARTS}
+            for uart, kept in self.output.items():
+                kept += printed[uart]
+                del kept[:-_KEPT_OUTPUT]
+            if self.observation:
+                self.observation.deliver()
+            if self.halt:
+                self.core = self.halt.core
+        return printed[self._console]
+
+
+def _next_slice(time: int) -> int:
+    return (time // _SLICE + 1) * _SLICE
+
+
+@contextmanager
+def _ctrl_c_put_off() -> Iterator[None]:
+    """Until the end of the block, so that nothing taken from the platform is lost."""
+    in_main = threading.current_thread() is threading.main_thread()
+    if not in_main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield
+        return
+    heard = []
+    signal.signal(signal.SIGINT, lambda *_: heard.append(True))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    if heard:
+        raise KeyboardInterrupt
