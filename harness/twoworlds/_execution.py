@@ -64,7 +64,7 @@ class Execution:
         wanted, recent = (until or "").encode(), b""
         while status["exit_status"] is None and status["time"] < end:
             skip = status["idle"] and time and not halting
-            printed = self._slice(end if skip else min(end, _next_slice(status["time"])))
+            printed = self._slice(end if skip else min(end, self._next_slice(status["time"])))
             if each_slice:
                 each_slice(printed)  # which may send input, and so end an idle spell
             status = self._platform.status()
@@ -95,9 +95,9 @@ class Execution:
                 self.core = self.halt.core
         return printed[self._console]
 
-
-def _next_slice(time: int) -> int:
-    return (time // _SLICE + 1) * _SLICE
+    def _next_slice(self, time: int) -> int:
+        length = min(_SLICE, (self.observation and self.observation.longest_slice) or _SLICE)
+        return (time // length + 1) * length
 
 
 @contextmanager

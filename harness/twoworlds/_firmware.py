@@ -36,6 +36,7 @@ class Firmware:
     # For a secure boot: the system's board, with the fuses that go with the image.
     board: Board | None = field(default=None, repr=False)
     warning: str = ""  # about its keys
+    regions: tuple[Region, ...] = field(default=(), repr=False)
 
     def save(self, folder: str | Path) -> None:
         for path in (self.flash, *self.elf_files.values(), *self.linker_scripts.values()):

@@ -50,6 +50,8 @@ class Observation:
     def __init__(self, platform: Platform, symbols: Symbols) -> None:
         self.watch = platform.watch
         self.listeners: list[Callable[[Mark], None]] = []
+        self.after_delivery: list[Callable[[], None]] = []
+        self.longest_slice: int | None = None  # picoseconds between deliveries
         self._platform = platform
         self._symbols = symbols
         self.watch.boundaries = symbols.boundaries()
@@ -62,6 +64,8 @@ class Observation:
         for mark in sorted(self.watch.take_marks(), key=lambda mark: mark[0]):
             for listener in self.listeners:
                 listener(Mark(*mark))
+        for call in self.after_delivery:
+            call()
 
     def profile(self) -> Profile:
         import pandas as pd

@@ -1,5 +1,5 @@
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -94,6 +94,10 @@ def load_system(
 
 def build(system: System) -> Firmware:
     """Compiles what is not in the cache yet."""
+    return replace(_build(system), regions=tuple(system._layout.values()))
+
+
+def _build(system: System) -> Firmware:
     if isinstance(system._design, _tzm.Design):
         return _tzm.build(system._document, system._design)
     firmware = _urtz.build(system._document, system._design)

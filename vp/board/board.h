@@ -9,6 +9,7 @@
 #include "debug/host.h"
 #include "devices/peripheral.h"
 #include "devices/uart.h"
+#include "memory/cache_listing.h"
 
 namespace twoworlds {
 
@@ -26,6 +27,7 @@ class Board : public sc_core::sc_module {
 
     virtual std::vector<Processor*> processors() = 0;
     virtual std::vector<CacheCounts> cache_counts() const = 0;
+    virtual std::vector<CacheListing> list_caches() = 0;
 
     Lockstep lockstep{"lockstep"};
     Matrix matrix;

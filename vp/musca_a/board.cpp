@@ -48,6 +48,10 @@ std::vector<CacheCounts> Board::cache_counts() const {
     return rows;
 }
 
+std::vector<CacheListing> Board::list_caches() {
+    return {list_cache("cpu0.icache", caches_[0].tags), list_cache("cpu1.icache", caches_[1].tags)};
+}
+
 // An interrupt line, counted from a device's first. Unless CPU1 has its own, both cores get CPU0's.
 Board::Signal& Board::line(const std::string& device, unsigned offset, unsigned core) {
     return *(lines_[{irq_of(device, offset), core}] = &wire());

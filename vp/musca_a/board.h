@@ -22,6 +22,7 @@ class Board : public twoworlds::Board {
     void drive_pins(uint64_t levels) override { gpio_->drive(levels & 0xFFFF); }
     std::vector<Processor*> processors() override { return {cores_.begin(), cores_.end()}; }
     std::vector<CacheCounts> cache_counts() const override;
+    std::vector<CacheListing> list_caches() override;
 
   private:
     Clock& clock(const std::string& name) { return clocks_.at(name); }

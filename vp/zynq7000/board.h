@@ -37,6 +37,7 @@ class Board : public twoworlds::Board {
     void drive_pins(uint64_t levels) override;
     std::vector<Processor*> processors() override { return {&cluster_.core(0), &cluster_.core(1)}; }
     std::vector<CacheCounts> cache_counts() const override { return cluster_.cache_counts(); }
+    std::vector<CacheListing> list_caches() override { return cluster_.list_caches(); }
 
   private:
     // board.cpp: the parts, and what joins them.

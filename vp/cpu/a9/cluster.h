@@ -2,6 +2,7 @@
 
 #include "cpu/a9/core.h"
 #include "cpu/a9/memory/pl310.h"
+#include "memory/cache_listing.h"
 
 namespace twoworlds::a9 {
 
@@ -23,6 +24,7 @@ class Cluster : public sc_core::sc_module {
     // Physical memory as software would see it, through the caches; no filter and no side effect.
     bool backdoor(tlm::tlm_command command, uint32_t address, uint8_t* data, size_t length);
     std::vector<CacheCounts> cache_counts() const;
+    std::vector<CacheListing> list_caches();
 
   private:
     Config config_;

@@ -1,0 +1,182 @@
+"""Turns the cores' marks into named tracks."""
+
+import functools
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from twoworlds._core import Platform
+from twoworlds._events import Event
+from twoworlds._observe import Mark, Observation
+from twoworlds._owners import NOBODY, Owners, short_name
+from twoworlds._symbols import Symbols
+from twoworlds._trace.names import Names
+from twoworlds._trace.sink import ASLEEP, BOARD, CORES, WORLDS, Sink
+from twoworlds._units import PICOSECONDS
+
+_TRACKS = ("world", "partition", "exception", "function")
+_SLEEPING = (ASLEEP, "", "", "")
+_NOTHING = ("", "", "", "")
+_TRANSITIONS = ("exception", "resumed", "world", "awake")
+_DEEPEST = 8  # a handler that never returns is forgotten in the end
+_HIDDEN_HANDLER = 1  # IPSR, while a Secure handler has called Non-secure code
+
+
+@dataclass
+class _Core:
+    unit: str
+    time: int = 0
+    shown: tuple[str, ...] = _NOTHING  # on each track
+    # A Cortex-A9 does not know which handler is active, so each partition has its own pile.
+    handlers: dict[tuple[str, ...], deque[str]] = field(
+        default_factory=lambda: defaultdict(lambda: deque(maxlen=_DEEPEST))
+    )
+
+
+@dataclass(frozen=True)
+class _Counts:
+    time: int
+    cycles: Counter[int]  # by core
+    stalls: Counter[tuple[int, str]]  # by core and cause
+
+
+class Tracer:
+    def __init__(
+        self,
+        platform: Platform,
+        observation: Observation,
+        names: Names,
+        symbols: Symbols,
+        owners: Owners,
+        events: Callable[[], Sequence[Event]],
+    ) -> None:
+        self._platform = platform
+        self._observation = observation
+        self._names = names
+        self._symbols = symbols
+        self._owners = owners
+        self._events = events
+        self._sinks: list[Sink] = []
+        self._place = functools.lru_cache(1 << 16)(self._find_place)
+        self._restart()
+
+    def add(self, sink: Sink) -> None:
+        if not self._sinks:
+            self._restart()
+            self._observation.listeners.append(self._hear)
+            self._observation.after_delivery.append(self._sample)
+        self._sinks.append(sink)
+        sink._leave = self._remove
+        self._configure()
+        for core in self._cores:
+            _tell(sink, max(core.time, self._counts.time), core.unit, _NOTHING, core.shown)
+        sink._reached(self._counts.time, last=False)
+
+    def _remove(self, sink: Sink) -> None:
+        self._sinks.remove(sink)
+        self._configure()
+        if not self._sinks:
+            self._observation.listeners.remove(self._hear)
+            self._observation.after_delivery.remove(self._sample)
+        end = max(self._counts.time, *(core.time for core in self._cores))
+        for core in self._cores:
+            _tell(sink, end, core.unit, core.shown, _NOTHING)
+        sink._reached(end, last=True)
+
+    def _restart(self) -> None:
+        self._counts = self._count()
+        self._cores = [_Core(unit, self._counts.time) for unit in CORES]
+        self._events_told = len(self._events())
+
+    def _configure(self) -> None:
+        sinks, watch = self._sinks, self._observation.watch
+        # A plain branch can lead from one partition to another.
+        several = len(self._owners.names) > 1
+        watch.tracing = bool(sinks)
+        watch.tracing_functions = any(sink._functions or several for sink in sinks)
+        self._observation.longest_slice = min((sink._every for sink in sinks), default=None)
+
+    def _hear(self, mark: Mark) -> None:
+        core = self._cores[mark.core]
+        if mark.kind == "function":
+            partition, function = self._place(mark.address, mark.secure, mark.physical)
+            self._show(core, mark.time, (core.shown[0], partition, core.shown[2], function))
+        elif mark.kind in _TRANSITIONS:
+            partition, function = self._place(mark.address, mark.secure, mark.physical)
+            world = WORLDS[mark.secure]
+            handler = self._handler(core, mark, (world, partition))
+            self._show(core, mark.time, (world, partition, handler, function))
+        elif mark.kind == "asleep":
+            self._show(core, mark.time, _SLEEPING)
+        elif mark.kind == "raised":
+            unit = BOARD if self._names.is_shared(mark.value) else core.unit
+            name = self._names.interrupt(mark.value)
+            if mark.value < 0:  # which each world has to itself
+                name = f"{name} ({WORLDS[mark.secure]})"
+            for sink in self._sinks:
+                sink._instant(mark.time, unit, "raised", name, "")
+
+    def _handler(self, core: _Core, mark: Mark, context: tuple[str, str]) -> str:
+        if self._names.m_profile:
+            if mark.value == _HIDDEN_HANDLER:
+                return core.shown[2]
+            return self._names.exception(mark.value) if mark.value else ""
+        left, active = core.handlers[core.shown[:2]], core.handlers[context]
+        if mark.kind == "exception":
+            active.append(self._names.exception(mark.value))
+        elif mark.kind == "resumed" and left:
+            left.pop()
+        return active[-1] if active else ""
+
+    def _show(self, core: _Core, time: int, names: tuple[str, ...]) -> None:
+        core.time = max(core.time, time)
+        for sink in self._sinks:
+            _tell(sink, core.time, core.unit, core.shown, names)
+        core.shown = names
+
+    def _find_place(self, address: int, secure: bool, physical: int) -> tuple[str, str]:
+        found = self._symbols.function_at(address, secure, physical)
+        owner = self._owners.at(physical)
+        if found is None:
+            return owner, NOBODY
+        return short_name(found.image) if owner == NOBODY else owner, found.name
+
+    def _count(self) -> _Counts:
+        counts = _Counts(self._platform.status()["time"], Counter(), Counter())
+        for core, _, cycles, _, _ in self._platform.usage():
+            counts.cycles[core] += cycles
+        for core, _, _, cause, _, cycles in self._platform.stalls():
+            counts.stalls[core, cause] += cycles
+        return counts
+
+    def _sample(self) -> None:
+        events = self._events()
+        for event in events[self._events_told :]:
+            if event.kind in ("denied", "unmapped"):
+                unit = BOARD if event.actor else CORES[event.core]
+                name = f"{event.access}: {event.unit if event.kind == 'denied' else 'unmapped'}"
+                for sink in self._sinks:
+                    sink._instant(
+                        round(event.time * PICOSECONDS), unit, "refused", name, str(event)
+                    )
+        self._events_told = len(events)
+
+        before, now = self._counts, self._count()
+        if now.time > before.time:
+            self._counts, stalls = now, now.stalls - before.stalls
+            for silent in (core for core in self._cores if core.shown == _NOTHING):
+                self._show(silent, before.time, _SLEEPING)  # one that ran has left a mark
+            for core, unit in enumerate(CORES):
+                spent = {cause: n for (whose, cause), n in stalls.items() if whose == core}
+                cycles = max(now.cycles[core] - before.cycles[core], sum(spent.values()))
+                shares = {cause: n / cycles for cause, n in spent.items()}
+                for sink in self._sinks:
+                    sink._stalled(before.time, now.time, unit, shares)
+        for sink in self._sinks:
+            sink._reached(now.time, last=False)
+
+
+def _tell(sink: Sink, time: int, unit: str, old: Sequence[str], new: Sequence[str]) -> None:
+    for n in range(len(_TRACKS) - (not sink._functions)):
+        if old[n] != new[n]:
+            sink._change(time, unit, _TRACKS[n], old[n], new[n])
