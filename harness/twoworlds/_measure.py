@@ -132,8 +132,7 @@ def simulate(job: Job) -> Readings:
 @functools.cache
 def simulator_digest() -> str:
     """Of the simulator's binary, and of the code that takes readings from it."""
-    readers = ("images", "machine", "measure", "observe", "symbols")
-    files = (Path(_core.__file__), *(PACKAGE / f"_{name}.py" for name in readers))
+    files = (Path(_core.__file__), *sorted(PACKAGE.glob("*.py")))
     return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
 
 
