@@ -8,7 +8,9 @@ from twoworlds._debugger import Location
 from twoworlds._disassembly import Disassembly
 from twoworlds._errors import InputError
 from twoworlds._events import Event
+from twoworlds._explain import Answer
 from twoworlds._firmware import Firmware
+from twoworlds._gdb import GdbServer
 from twoworlds._lab import MeasurementError
 from twoworlds._machine import Machine
 from twoworlds._observe import Profile, Timing
@@ -16,6 +18,7 @@ from twoworlds._registers import Registers
 from twoworlds._starter import new
 from twoworlds._statistics import Statistics
 from twoworlds._system import System, build, load_system
+from twoworlds._trace import Recording, Trace
 from twoworlds._urtz.readings import partition_faults, switch_samples
 
 if TYPE_CHECKING:
@@ -26,23 +29,27 @@ if TYPE_CHECKING:
     from twoworlds._sweep import sweep
 
 __all__ = [
+    "Answer",
     "Board",
     "Calibration",
     "Disassembly",
     "Event",
     "Exploration",
     "Firmware",
+    "GdbServer",
     "InputError",
     "Location",
     "Machine",
     "MeasurementError",
     "Profile",
     "Registers",
+    "Recording",
     "Result",
     "Results",
     "Statistics",
     "System",
     "Timing",
+    "Trace",
     "build",
     "bus_diagram",
     "calibrate",

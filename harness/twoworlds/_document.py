@@ -73,7 +73,9 @@ class Document:
             raise InputError(f"{path}:{line}: not a {kind} file: it is not UTF-8 text") from None
 
     def with_settings(self, settings: Settings) -> Self:
-        return replace(self, settings={**self.settings, **settings})
+        """The new ones come last, so that a table replaces what was set inside it before."""
+        kept = {path: value for path, value in self.settings.items() if path not in settings}
+        return replace(self, settings={**kept, **settings})
 
     def choose(self, key: str, schemas: Mapping[str, type[Schema]]) -> type[Schema]:
         """The schema that one key of the file names."""

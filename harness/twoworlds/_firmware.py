@@ -151,7 +151,9 @@ class Builder:
         self, name: str, objects: Sequence[Path], flags: Flags, template: str, **values: int | str
     ) -> None:
         text = Template((PACKAGE / "templates" / template).read_text())
-        script = text.substitute({k: v if isinstance(v, str) else hex(v) for k, v in values.items()})
+        script = text.substitute(
+            {k: v if isinstance(v, str) else hex(v) for k, v in values.items()}
+        )
         self.scripts[name] = store(f"{name}.ld", script.encode())
         try:
             self.elf_files[name] = link(name, objects, self.scripts[name], flags)

@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from elftools.common.exceptions import ELFError
 from elftools.elf.elffile import ELFFile
@@ -61,16 +62,23 @@ def _symbols_in(content: bytes) -> list[Symbol]:
     if not isinstance(table, SymbolTableSection):
         return []
     code = {
-        n: section["sh_addr"] + section["sh_size"]
+        n: range(section["sh_addr"], section["sh_addr"] + section["sh_size"])
         for n, section in enumerate(elf.iter_sections())
         if section["sh_flags"] & _EXECUTABLE
     }
+
+    def code_end(symbol: Any) -> int | None:
+        """The linker gives the labels of an empty section to another, wherever that lies."""
+        span = code.get(symbol["st_shndx"], range(0))
+        is_code = symbol["st_value"] in span and symbol["st_info"]["type"] != "STT_OBJECT"
+        return span.stop if is_code else None
+
     return [
         Symbol(
             s.name,
             s["st_value"] & ~(s["st_info"]["type"] == "STT_FUNC"),
             s["st_size"],
-            code.get(s["st_shndx"]) if s["st_info"]["type"] != "STT_OBJECT" else None,
+            code_end(s),
         )
         for s in table.iter_symbols()
         if s.name and not s.name.startswith("$") and s["st_info"]["type"] != "STT_FILE"

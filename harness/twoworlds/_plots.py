@@ -1,5 +1,6 @@
 """One look for every figure, in Okabe and Ito's colour-blind-safe palette."""
 
+import io
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 
@@ -12,6 +13,15 @@ from matplotlib.figure import Figure
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#000000")
 SIMULATED = PALETTE[0]
 PUBLISHED = "#A0A0A0"
+
+
+class Picture(Figure):
+    """A figure that a notebook shows with no set-up."""
+
+    def _repr_png_(self) -> bytes:
+        image = io.BytesIO()
+        self.savefig(image, format="png", dpi=110)
+        return image.getvalue()
 
 
 def style() -> AbstractContextManager[None]:
@@ -30,7 +40,7 @@ def style() -> AbstractContextManager[None]:
 def panels(
     rows: int, columns: int, *, width: float = 10, height: float = 3.3
 ) -> tuple[Figure, list[Axes]]:
-    figure = Figure(figsize=(width, height * rows), layout="constrained")
+    figure = Picture(figsize=(width, height * rows), layout="constrained")
     return figure, list(figure.subplots(rows, columns, squeeze=False).flat)
 
 

@@ -6,7 +6,7 @@ import typer
 
 import twoworlds
 from twoworlds import InputError, MeasurementError
-from twoworlds._cli import experiments, run, sweep, systems
+from twoworlds._cli import experiments, explore, run, sweep, systems
 from twoworlds._terminal import say
 
 app = typer.Typer(
@@ -22,6 +22,7 @@ app.command()(run.run)
 app.command()(systems.check)
 app.command()(systems.build)
 app.command()(sweep.sweep)
+app.command()(explore.explore)
 app.command()(experiments.reproduce)
 app.command()(experiments.calibrate)
 

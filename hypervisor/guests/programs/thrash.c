@@ -21,11 +21,13 @@ __attribute__((noinline)) static void thrash(void) {
     }
 }
 #else
+/* A branch ends every second line, so that the prefetcher misses in the others. */
 __attribute__((noinline)) static void thrash(void) {
-    __asm__ volatile(".balign %c0; b.w 1f; .rept %c1; .balign %c0; b.w . - %c0; .endr;"
-                     ".balign %c0; 1: b.w . - %c0"
+    __asm__ volatile("b.w 1f; .balign %c0; .space %c0 - 4; b.w 1f;"
+                     ".rept %c1; .space 2 * %c0 - 4; b.w . - 2 * %c0; .endr;"
+                     ".space 2 * %c0 - 4; 1: b.w . - 2 * %c0"
                      :
-                     : "i"(LINE_BYTES), "i"(LINES - 2));
+                     : "i"(LINE_BYTES), "i"(LINES / 2 - 2));
 }
 #endif
 
