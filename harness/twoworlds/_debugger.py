@@ -83,8 +83,21 @@ class Debugger:
     def step(self, count: int, time: int, core: int) -> Stop:
         if count < 1:
             raise InputError(f"cannot step {count} instructions")
-        halts = iter(range(1, count + 1))
-        return self._run(time, core, lambda _: next(halts) == count, stepping={core})
+        return self._run(time, core, self.counter(core, count), stepping={core})
+
+    def counter(self, core: int, count: int) -> Callable[[Halt], bool]:
+        """Says of each halt of a stepping core whether it has executed `count` instructions."""
+        last = self._execution.halt
+        halted = last is not None and last.core == core
+        # A core that did not halt may have yet to begin the instruction that it shows.
+        shown = None if halted else self._platform.core_registers(core)["pc"]
+
+        def done(halt: Halt) -> bool:
+            nonlocal count, shown
+            count, shown = count - (halt.address != shown), None
+            return count <= 0
+
+        return done
 
     @contextmanager
     def watching(self, **wishes: object) -> Iterator[None]:
