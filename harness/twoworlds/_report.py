@@ -1,16 +1,14 @@
 """A result folder."""
 
-import base64
 import hashlib
 import json
 import platform
 from importlib import metadata
 from pathlib import Path
 
-import jinja2
-
 from twoworlds._document import PACKAGE
 from twoworlds._output import write_whole
+from twoworlds._report_page import render
 from twoworlds._reproduce import Results
 from twoworlds._toolchain import compiler_version
 
@@ -23,35 +21,10 @@ def write_results(results: Results, folder: Path) -> None:
     for name, result in results.experiments.items():
         files[f"samples/{name}.csv"] = result.samples.to_csv(index=False).encode()
         files[f"figures/{name}.png"] = figures[name]
-    files["report.html"] = _render(results, figures).encode()
+    files["report.html"] = render(results, figures).encode()
     files["manifest.json"] = json.dumps(_manifest(results, files), indent=2).encode()
     for name, content in files.items():
         write_whole(folder / name, content)
-
-
-def _render(results: Results, figures: dict[str, bytes]) -> str:
-    loader = jinja2.FileSystemLoader(PACKAGE / "templates")
-    environment = jinja2.Environment(
-        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined
-    )
-    environment.filters["figure"] = lambda value: (
-        "" if value != value else f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
-    )
-    sections = [
-        {
-            "experiment": result._experiment,
-            "image": base64.b64encode(figures[name]).decode(),
-            "rows": result.rows.fillna({"role": ""}).to_dict("records"),
-            "met": int((result.rows["verdict"] == "met").sum()),
-            "missed": int((result.rows["verdict"] == "missed").sum()),
-        }
-        for name, result in results.experiments.items()
-    ]
-    return environment.get_template("report.html").render(
-        sections=sections,
-        quick=results.quick,
-        boards=[board._document for board in results.boards.values()],
-    )
 
 
 def _hash_of_tree(folder: Path) -> str:
