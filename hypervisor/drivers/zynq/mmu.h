@@ -8,7 +8,8 @@
 #define SECTION_STRONGLY_ORDERED 0x2U
 #define SECTION_DEVICE (0x2U | BIT(2) | SECTION_NO_EXECUTE)
 #define SECTION_UNCACHED (0x2U | BIT(12))
-#define SECTION_CACHED (0x2U | BIT(12) | BIT(3) | BIT(2)) /* write-back, in both levels */
+#define SECTION_CACHED (0x2U | BIT(12) | BIT(3) | BIT(2))       /* write-back, in both levels */
+#define SECTION_CLEAN_IN_L2 (0x2U | BIT(14) | BIT(13) | BIT(2)) /* write-through there */
 #define SECTION_NO_EXECUTE BIT(4)
 #define SECTION_PRIVILEGED BIT(10)
 #define SECTION_USER_READ BIT(11)

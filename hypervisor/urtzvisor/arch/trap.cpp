@@ -32,6 +32,7 @@ namespace {
 using partitions::Fault;
 
 constexpr uint32_t prefetch_abort_vector = 0x0C;
+constexpr uint32_t imprecise_status = BIT(10);
 
 Pair resume(const Partition& partition) {
     return Pair{partition.config->is_guest ? 1U : 0U} << 32U |
@@ -43,17 +44,9 @@ void unwind(Context& context, Pair saved, uint32_t distance) {
     context.cpsr = static_cast<uint32_t>(saved >> 32U);
 }
 
-void on_data_abort(Partition& partition) {
-    constexpr uint32_t imprecise = BIT(10);
-    if ((read_dfsr() & imprecise) != 0U) {
-        partitions::fault(partition, Fault::imprecise_abort, 0);
-    } else {
-        partitions::fault(partition, Fault::data_abort, read_dfar());
-    }
-}
-
 // A task has reached the Secure vectors. The Zynq's FIQ cannot be masked there, so one may have
-// come before their SMC. It stays pending, and is taken when the kernel is left.
+// come before their SMC. It stays pending, and is taken when the kernel is left. An imprecise abort
+// can come there too.
 void on_task_exception(Partition& task, uint32_t vector) {
     Context& context = task.context;
     const uint32_t mode = context.cpsr & CPSR_MODE;
@@ -69,16 +62,18 @@ void on_task_exception(Partition& task, uint32_t vector) {
         partitions::fault(task, Fault::prefetch_abort, context.pc);
     } else {
         unwind(context, saved_by_abort(), 8);
-        on_data_abort(task);
+        partitions::fault(task, Fault::data_abort, read_dfar());
     }
 }
 
 void handle(Partition& partition, uint32_t trap) {
     const Context& context = partition.context;
-    // A refused store is reported late. It must not be blamed on whoever runs next.
-    const bool store_refused = take_pending_abort();
-    if (trap == TRAP_DATA_ABORT) {
-        on_data_abort(partition);
+    const bool imprecise = trap == TRAP_DATA_ABORT && (read_dfsr() & imprecise_status) != 0U;
+    // A refused store is reported late. It must not be blamed on whoever runs next. Nothing refuses
+    // a task's, so what a task gets is from a guest's dirty line that it has pushed out.
+    const bool store_refused = (take_pending_abort() || imprecise) && partition.config->is_guest;
+    if (trap == TRAP_DATA_ABORT && !imprecise) {
+        partitions::fault(partition, Fault::data_abort, read_dfar());
     } else if (trap == TRAP_PREFETCH_ABORT) {
         partitions::fault(partition, Fault::prefetch_abort, context.pc);
     } else if (store_refused) {

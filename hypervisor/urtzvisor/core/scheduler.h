@@ -21,6 +21,8 @@ class Scheduler {
 
     // `elapsed` is the time since the last decision.
     Decision decide(Ticks elapsed);
+    // For time that is left out of `elapsed`, because it was spent for another domain.
+    void bill(uint8_t domain, Ticks ticks) { left_[domain] -= ticks; }
     bool wants_decision() const { return changed_; }
 
     void block(PartitionId partition);

@@ -17,11 +17,14 @@ namespace {
 constexpr uint32_t paged[] = {0x000, 0xE00, 0xE01, 0xF80, 0xFFF};
 constexpr uint32_t paged_count = sizeof(paged) / sizeof(paged[0]);
 constexpr uint32_t control_sections[] = {0xE020'0000, 0xF890'0000, MPCORE_BASE};
+constexpr uint32_t control_pages[] = {0xF800'0000, 0xF800'7000}; // the SLCR and devcfg
 constexpr uint32_t slice_count = 15; // the last page is where the BootROM parks CPU1
 
 constexpr uint32_t guests_asid = 0;
 constexpr uint32_t changing_asid = 0xFF; // never runs anything, so its TLB entries do no harm
 constexpr uint32_t kernel_data = SECTION_CACHED | SECTION_PRIVILEGED | SECTION_NO_EXECUTE;
+// A guest would have to pay for flushing the dirty lines that a task left in the L2.
+constexpr uint32_t task_memory = SECTION_CLEAN_IN_L2;
 // For devices and the translation tables: each write has taken effect before the next begins.
 constexpr uint32_t ordered_section = SECTION_STRONGLY_ORDERED | SECTION_NO_EXECUTE;
 constexpr uint32_t ordered_page = PAGE_STRONGLY_ORDERED | PAGE_NO_EXECUTE;
@@ -128,7 +131,7 @@ void map_slices(const Mappings& slices) {
 uint32_t attributes_of_pages(uint32_t index) {
     const Partition& owner = kernel.partitions[index / URTZ_PAGE_OBJECTS];
     if (!owner.config->is_guest) {
-        return SECTION_CACHED;
+        return task_memory;
     }
     return &owner == dispatcher::resident() ? SECTION_CACHED | SECTION_NON_SECURE
                                             : SECTION_UNCACHED;
@@ -173,11 +176,12 @@ void start() {
     }
     const uint32_t data = address_of(&code_end[0]);
     const uint32_t uncached = address_of(&tables_start[0]);
-    constexpr uint32_t slcr = 0xF800'0000;
     map_code_pages(address_of(&code_start[0]));
     map_pages(data, uncached, data, PAGE_CACHED | PAGE_PRIVILEGED | PAGE_NO_EXECUTE);
     map_pages(uncached, address_of(&tables_end[0]), uncached, ordered_page | PAGE_PRIVILEGED);
-    map_pages(slcr, slcr + PAGE_BYTES, slcr, ordered_page | PAGE_PRIVILEGED);
+    for (const uint32_t address : control_pages) {
+        map_pages(address, address + PAGE_BYTES, address, ordered_page | PAGE_PRIVILEGED);
+    }
     map_devices({});
     map_slices({});
     map_kernel(&tables.tasks[0]);
@@ -210,7 +214,7 @@ void enter_task(const Partition& task) {
     unmap_for_tasks(config.base, own_sections);
     own_sections = config.size / SECTION_BYTES;
     map_sections(&tables.tasks[0], config.base, config.physical, config.size,
-                 SECTION_CACHED | SECTION_USER_WRITE | SECTION_NOT_GLOBAL);
+                 task_memory | SECTION_USER_WRITE | SECTION_NOT_GLOBAL);
     map_shared_pages(task.view.pages);
     map_slices(task.view.slices);
     measure::mark(measure::Step::memory);

@@ -28,6 +28,7 @@ struct Machine {
     cp15_registers cp15;
     vfp_registers vfp;
     VirtualGic gic;
+    uint8_t payer; // the domain in whose time it last ran
     VirtualTimer timer;
 };
 
@@ -35,6 +36,7 @@ Machine machines[MAX_PARTITIONS];
 Partition* live;
 const Partition* last_guest;
 PartitionId chosen;
+Ticks allowed;
 uint64_t decided_at;
 bool alarm_rang;
 
@@ -58,10 +60,24 @@ void leave() {
     live = nullptr;
 }
 
+// How long it takes is up to the guest that made the lines dirty, so the next one does not pay.
+void purge_at_expense_of(uint8_t domain, CachePolicy policy) {
+    if (domain == machines[chosen].payer) {
+        cache_policy::purge(policy);
+        return;
+    }
+    const uint64_t began = clock::now();
+    cache_policy::purge(policy);
+    const uint64_t spent = clock::now() - began;
+    kernel.scheduler.bill(domain, static_cast<Ticks>(spent));
+    decided_at += spent;
+    clock::set_alarm(static_cast<uint32_t>(allowed));
+}
+
 // Its dirty lines must be written back while its memory is still Non-secure.
 void evict_last_guest(CachePolicy policy) {
     if (last_guest != nullptr) {
-        cache_policy::purge(policy);
+        purge_at_expense_of(machines[last_guest->id].payer, policy);
         save_vfp_registers(&machines[last_guest->id].vfp);
         measure::mark(Step::vfp);
         last_guest = nullptr;
@@ -137,7 +153,11 @@ void decide() {
         kernel.scheduler.decide(static_cast<Ticks>(now - decided_at));
     clock::set_alarm(static_cast<uint32_t>(decision.ticks));
     decided_at = now;
+    allowed = decision.ticks;
     chosen = decision.partition;
+    if (chosen != nobody) {
+        machines[chosen].payer = decision.payer;
+    }
     alarm_rang = false;
     measure::mark(Step::schedule);
 }

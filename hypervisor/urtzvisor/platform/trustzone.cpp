@@ -17,6 +17,8 @@ uint32_t open_slices;
 
 void start() {
     write_nsacr(NSACR_VFP);
+    // A guest could otherwise set breakpoints and watchpoints on the kernel, and on the others.
+    DEVCFG_CONTROL &= ~DEVCFG_INVASIVE_DEBUG;
     TZ_OCM_RAM0 = 0;
     open_memory(nullptr);
     // The devices that master the bus do so as Non-secure, whoever drives them.
@@ -49,10 +51,9 @@ void open_devices(const Partition& guest) {
     for (const DeviceConfig& device : configuration.devices) {
         const bool is_virtual = device.address == virtual_timer_address &&
                                 options.timekeeping != Timekeeping::no_virtual_timer;
-        if (device.gate != 0U) {
+        if (device.gate != 0U && !is_virtual) {
             const uint32_t others = REGISTER(device.gate) & ~device.gate_bits;
-            REGISTER(device.gate) =
-                (open & 1U) != 0U || is_virtual ? others | device.gate_bits : others;
+            REGISTER(device.gate) = (open & 1U) != 0U ? others | device.gate_bits : others;
         }
         open >>= 1U;
     }

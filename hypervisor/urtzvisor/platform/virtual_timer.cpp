@@ -13,6 +13,9 @@ constexpr uint32_t kernel_ticks_per_count = 3;
 
 ttc& timer() { return *reinterpret_cast<ttc*>(virtual_timer_address); }
 
+// It is shut while the guest is away, which may have left a dirty line over the registers.
+void set_gate(bool open) { TZ_SYSTEM_APB = open ? TZ_SYSTEM_APB_ALL : 0U; }
+
 // The count is read-only, but a counter that counts down restarts from its interval.
 void load(uint32_t n, uint32_t value) {
     timer().interval[n] = value;
@@ -58,6 +61,7 @@ void VirtualTimer::save() {
     if (options.timekeeping == Timekeeping::no_virtual_timer) {
         return;
     }
+    set_gate(false);
     for (uint32_t n = 0; n < TTC_COUNTERS; ++n) {
         Counter& counter = counters_[n];
         counter.control = timer().control[n];
@@ -89,6 +93,7 @@ void VirtualTimer::restore(const Partition& guest) {
     } else {
         restore_counter(0);
     }
+    set_gate(true);
 }
 
 void VirtualTimer::restore_counter(uint32_t n) const {
