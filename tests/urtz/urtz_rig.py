@@ -127,8 +127,8 @@ def _system(settings):
 class Rig:
     """Keywords are keys of the [hypervisor] table."""
 
-    def __init__(self, **hypervisor):
-        system = _system(tuple((f"hypervisor.{key}", value) for key, value in hypervisor.items()))
+    def __init__(self, system=None, **hypervisor):
+        system = system or _system(tuple((f"hypervisor.{k}", v) for k, v in hypervisor.items()))
         self.machine = twoworlds.Machine.from_system(system)
         self.puppets = [Puppet(self.machine, system, name) for name in system._file.partitions]
         self.alice, self.bob, self.server, self.helper = self.puppets

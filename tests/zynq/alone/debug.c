@@ -74,6 +74,25 @@ CASE(privileged_breakpoint, "6 7 6 7") { sum_in_each_place(PRIVILEGED); }
 CASE(unprivileged_breakpoint, "7 6 7 6") { sum_in_each_place(UNPRIVILEGED); }
 CASE(non_secure_breakpoint, "7 7 6 6") { sum_in_each_place(ANY_MODE | NS_ONLY); }
 
+#define DEVCFG_CONTROL REG(0xF8007000)
+enum { DBGEN = BIT(3), SPIDEN = BIT(5) };
+
+CASE(without_dbgen, "7 7 7 7") {
+    DEVCFG_CONTROL &= ~DBGEN;
+    sum_in_each_place(ANY_MODE);
+}
+
+CASE(without_spiden, "7 7 6 6") {
+    DEVCFG_CONTROL &= ~SPIDEN;
+    sum_in_each_place(ANY_MODE);
+}
+
+CASE(without_spiden_but_for_user_mode, "7 6 6 6") {
+    DEVCFG_CONTROL &= ~SPIDEN;
+    SET(SDER, 1);
+    sum_in_each_place(ANY_MODE);
+}
+
 CASE(a_breakpoint_linked_to_a_context, "7 prefetch(2) 6") {
     debug_on();
     set_pair(DBGBVR0, 5, 0x1234, CONTEXT | LINKED | ANY_MODE | BYTES(15));
