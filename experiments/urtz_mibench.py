@@ -40,11 +40,12 @@ from twoworlds.experiments._urtz import (
 )
 
 PROGRAMS = ("basicmath", "bitcount", "qsort", "smoothing", "edges", "corners")
-SLOWEST = 20  # a guest that takes so many times as long as native counts as starved
+SLOWEST = 20  # a guest that is about so many times slower than native counts as starved
 
 
 def window_ms(lab: Lab, switching: Switching) -> int:
-    period = 1 if switching == NATIVE else milliseconds(switching[1])
+    """Natively too it takes many runs, since they differ in what the L2 evicts."""
+    period = milliseconds(PERIODS[0] if switching == NATIVE else switching[1])
     return math.ceil((2 if lab.quick else 20) * period)
 
 
@@ -65,7 +66,7 @@ def run(lab: Lab, periods: Sequence[str]) -> Outcome:
     names = [f"{program}_{size}" for size in sizes for program in PROGRAMS]
     windows = {switching: window_ms(lab, switching) for switching in switchings(periods)}
     alone = lab.measure({(n, NATIVE): point(lab, n, NATIVE, windows[NATIVE]) for n in names})
-    patience = {name: SLOWEST * (m.seconds + 0.02) for (name, _), m in alone.items()}
+    patience = {name: SLOWEST * (3 / runs_per_second(m) + 0.02) for (name, _), m in alone.items()}
     switched = {
         (name, how): point(lab, name, how, window, patience[name] + 2 * window / 1000)
         for name in names
@@ -82,8 +83,9 @@ def run(lab: Lab, periods: Sequence[str]) -> Outcome:
 def draw(rows: pd.DataFrame, samples: pd.DataFrame) -> Figure:
     times = rows[rows.index.str.endswith("/native_time")]
     figure, native = draw_overheads(rows, samples, columns=len(PROGRAMS))
-    labels = [key.split("/")[0].replace("_", "\n") for key in times.index]
+    labels = [key.split("/")[0].replace("_", " ") for key in times.index]
     beside_published(native, times, labels, title="Native time", unit="ms", number="{:.0f}")
+    native.set_xticklabels(labels, rotation=30, ha="right")
     return figure
 
 

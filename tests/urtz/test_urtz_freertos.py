@@ -107,10 +107,15 @@ def test_doubling_thread_metrics_window_changes_no_score(lab, test, switching):
 
 @pytest.mark.parametrize(("program", "switching"), cases(urtz_mibench.PROGRAMS))
 def test_doubling_mibenchs_window_changes_no_speed(lab, program, switching):
-    window = urtz_mibench.window_ms(lab, switching)
-    points = {n: urtz_mibench.point(lab, f"{program}_small", switching, n * window) for n in (1, 2)}
-    short, long = map(urtz_mibench.runs_per_second, lab.measure(points).values())
-    assert long == pytest.approx(short, rel=0.001 if switching[1] == "20ms" else 0.005)
+    """By more than one switch in 20 does, that is."""
+    runs = [(NATIVE, 1), (switching, 1), (switching, 2)]
+    points = [
+        urtz_mibench.point(lab, f"{program}_small", how, n * urtz_mibench.window_ms(lab, how))
+        for how, n in runs
+    ]
+    measured = lab.measure(dict(enumerate(points)))
+    native, short, long = map(urtz_mibench.runs_per_second, measured.values())
+    assert long == pytest.approx(short, abs=(native - short) / 20, rel=0.001)
     assert short > 0
 
 

@@ -101,34 +101,46 @@ static bool extend_line(int x, int y, int behind) {
     return best != NULL;
 }
 
-/* Returns whether it changed a mark. */
-static bool thin_at(int x, int y) {
+/* Returns how far away a pixel can have gained or lost a neighbour. */
+static int thin_at(int x, int y) {
     const unsigned around = marked_around(x, y);
     for (int n = 0; n < 8; n++) {
         if (around == 1U << n) {
-            return extend_line(x, y, n);
+            return extend_line(x, y, n) ? 2 : 0;
         }
     }
-    bool drop = around == 0 || is_needless(around);
     for (int side = 0; side < 8; side += 2) {
         const bool is_kink = turned(around, side) == 0x82;
         if (is_kink && can_add(x + ring[side].x, y + ring[side].y)) {
             marks[y + ring[side].y][x + ring[side].x] = MARKED | ADDED;
-            drop = true;
+            marks[y][x] &= ~MARKED;
+            return 2;
         }
     }
-    if (drop) {
+    if (around == 0 || is_needless(around)) {
         marks[y][x] &= ~MARKED;
+        return around != 0;
     }
-    return drop;
+    return 0;
+}
+
+/* To just before the first mark within reach, if the scan has passed it. */
+static void step_back(int* x, int* y, int reach) {
+    for (int dy = -reach; reach > 0 && dy <= 0; dy++) {
+        for (int dx = -reach; dx <= (dy < 0 ? reach : 0); dx++) {
+            if (marks[*y + dy][*x + dx] & MARKED) {
+                *x += dx - 1;
+                *y += dy;
+                return;
+            }
+        }
+    }
 }
 
 static void thin(void) {
     FOR_EACH_PIXEL(x, y, MARGIN) {
-        if (marks[y][x] & MARKED && thin_at(x, y)) {
-            /* Back to the first pixel that can have a new neighbour. */
-            x = (x - 2 > MARGIN ? x - 2 : MARGIN) - 1;
-            y = y - 2 > MARGIN ? y - 2 : MARGIN;
+        if (marks[y][x] & MARKED) {
+            step_back(&x, &y, thin_at(x, y));
         }
     }
 }
