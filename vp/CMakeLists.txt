@@ -17,7 +17,7 @@ target_link_libraries(vp PUBLIC PkgConfig::SystemC Boost::context OpenSSL::Crypt
   PRIVATE engine capstone)
 target_precompile_headers(vp PRIVATE <systemc> <tlm>)
 
-pybind11_add_module(_core NO_EXTRAS python/module.cpp python/observation.cpp)
+pybind11_add_module(_core NO_EXTRAS python/module.cpp python/explanations.cpp python/observation.cpp)
 target_link_libraries(_core PRIVATE vp)
 target_link_options(_core PRIVATE -Wl,--exclude-libs,ALL)
 set_target_properties(_core PROPERTIES INSTALL_RPATH "$ORIGIN")

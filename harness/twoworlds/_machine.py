@@ -1,8 +1,10 @@
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from twoworlds._board import Board, load_board
+from twoworlds._caches import cache_lines
 from twoworlds._core import Platform
 from twoworlds._debugger import Debugger, Location, checked_core, locate
 from twoworlds._disassembly import Disassembler, Disassembly
@@ -11,15 +13,23 @@ from twoworlds._errors import InputError, suggest
 from twoworlds._events import Event
 from twoworlds._execution import UARTS, EachSlice, Execution
 from twoworlds._execution import Stop as Stop
+from twoworlds._explain import Access, Answer, Explainer
 from twoworlds._firmware import Firmware
 from twoworlds._images import Image, read_image
 from twoworlds._memory import Memory
 from twoworlds._observe import Observation, Profile, Timing
+from twoworlds._owners import Owners
 from twoworlds._registers import CORES, Registers, World, read_registers
+from twoworlds._security_map import Interrupt, Range, address_ranges, interrupts
 from twoworlds._statistics import Statistics
 from twoworlds._symbols import Located, Symbols
 from twoworlds._system import System, build, load_system
+from twoworlds._trace import Recording, Trace, Tracer
+from twoworlds._trace.names import Names
 from twoworlds._units import PICOSECONDS, parse_time
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _SHOWN_LINES = 10
 
@@ -51,6 +61,7 @@ class Machine:
         self._events: list[Event] = []
         self._images = [read_image(image) for image in images]
         self._symbols = Symbols({image.name: image for image in self._images})
+        self._owners = Owners.of_images(self._images)
         entry = self.board._file.entry(self._images)
         if entry is not None:
             self._platform.set_entry(entry & 0xFFFF_FFFF)
@@ -67,6 +78,7 @@ class Machine:
     def _from_firmware(cls, firmware: Firmware, board: Board, *, timing: bool = True) -> Self:
         machine = cls(firmware.board or board, [firmware.flash], timing=timing)
         machine._symbols = Symbols(firmware.elf_files, firmware.relocations)
+        machine._owners = Owners.of_regions(firmware.regions)
         return machine
 
     def run(
@@ -108,7 +120,7 @@ class Machine:
     def step(self, count: int = 1, *, time: str = "100ms", core: int | None = None) -> Stop:
         """Lets a core execute `count` instructions, while all else keeps pace: "step".
 
-        If it was not halted, the first step only brings it to the start of an instruction.
+        From reset, the first step brings it to its first instruction.
         """
         return self._debugger().step(count, picoseconds(time), self._core(core))
 
@@ -157,12 +169,29 @@ class Machine:
     @property
     def events(self) -> list[Event]:
         """The first 10,000 refused accesses, and one for each unmodelled address."""
-        for fields in self._platform.events(len(self._events)):
-            fields["time"] /= PICOSECONDS
-            found = self._symbols.function_at(fields["pc"], fields["secure"])
-            function = found.name if found and not fields["actor"] else None
-            self._events.append(Event(**fields, function=function))
+        self._events += self._explainer.events(len(self._events))
         return self._events
+
+    def why(
+        self,
+        address: int,
+        world: World = "non-secure",
+        access: Access = "read",
+        *,
+        core: int | None = None,
+        privileged: bool = True,
+    ) -> Answer:
+        """What each protection unit would say now to an access at a physical address."""
+        return self._explainer.why(address, world, access, self._core(core), privileged)
+
+    def _security_map(self, core: int | None = None) -> tuple[list[Range], list[Interrupt]]:
+        core = self._core(core)
+        ranges = address_ranges(self._platform, self._explainer, core)
+        return ranges, interrupts(self._platform, self.board, core)
+
+    @cached_property
+    def _explainer(self) -> Explainer:
+        return Explainer(self._platform, self.board, self._symbols)
 
     def statistics(self) -> Statistics:
         return Statistics._of(self._platform)
@@ -175,6 +204,22 @@ class Machine:
         if self._execution.observation is None:
             raise InputError("there is no profile yet; call start_profile() and run")
         return self._execution.observation.profile()
+
+    def trace(self, file: str | Path, *, functions: bool = False, every: str = "100us") -> Trace:
+        """Streams what happens from now on to a file for Perfetto. `every` samples the stalls."""
+        trace = Trace(file, functions, every)
+        self._tracer.add(trace)
+        return trace
+
+    def record(self, *, functions: bool = False, every: str = "100us") -> Recording:
+        """The same in memory, for `pictures.timeline`."""
+        recording = Recording(functions, every)
+        self._tracer.add(recording)
+        return recording
+
+    def cache_lines(self) -> "pd.DataFrame":
+        """A row for each valid line: cache, set, way, address, world, dirty, owner."""
+        return cache_lines(self._platform, self._owners)
 
     def time_calls(self, function: str, image: str | None = None) -> Timing:
         """Each call from now on, from entry to return, with whatever interrupts it."""
@@ -243,6 +288,11 @@ class Machine:
                 self.write(address, content)
             except InputError as error:
                 raise InputError(f"{image.name}: {error}") from None
+
+    @cached_property
+    def _tracer(self) -> Tracer:
+        known = (Names(self.board), self._symbols, self._owners)
+        return Tracer(self._platform, self._observe(), *known, lambda: self.events)
 
     def _observe(self) -> Observation:
         if self._execution.observation is None:

@@ -8,9 +8,13 @@ import tty
 from collections.abc import Iterator
 from contextlib import contextmanager
 from time import monotonic
+from typing import TYPE_CHECKING
 
 from twoworlds._machine import Machine, Stop, picoseconds
 from twoworlds._units import PICOSECONDS
+
+if TYPE_CHECKING:
+    from twoworlds._gdb import GdbServer
 
 _BYTES_PER_SLICE = 64  # more than any likely baud rate carries
 _SHORTEST_WAIT = 0.02  # seconds; the host's time goes on waking up
@@ -40,6 +44,15 @@ class Terminal:
             while stop == "idle" and self._listening() and self._forward_input(None):
                 stop = self._machine.run(each_slice=self._exchange)
         return stop
+
+    def debug(self, server: "GdbServer", time: str | None) -> str:
+        """The guests run on when the debugger has detached."""
+        with self._raw_keyboard():
+            ending = server.serve(time, each_slice=self._exchange)
+        if ending != "detached":
+            return ending
+        left = time and f"{max(picoseconds(time) - self._machine._execution.now, 0)}e-3ns"
+        return self.run(left)
 
     @contextmanager
     def _raw_keyboard(self) -> Iterator[None]:
@@ -72,7 +85,9 @@ class Terminal:
             sys.stdout.buffer.flush()
         events = self._machine.events
         for event in events[self._reported :]:
-            if self._explain or event.kind != "denied":
+            if self._explain:
+                say(event.explain())
+            elif event.kind != "denied" or event.access == "write-back":
                 say(str(event))
         self._reported = len(events)
 

@@ -27,6 +27,8 @@ FAILURE = 0xFFFF_FFFF
         ("transitions", "plain_branch_to_ns", "fetch", "SAU", "SAU_RLAR", "ns_link"),
         ("returns", "ns_claims_to_be_secure", "return", "core", "EXC_RETURN", "ns_forger"),
         ("returns", "wrong_signature", "return", "core", "integrity signature", "ns_spoiler"),
+        ("floating_point_cpu1", "vlstm_twice", "use", "core", "FPCCR_S", "vlstm_twice"),
+        ("floating_point_cpu1", "ns_needs_nsacr", "use", "core", "NSACR", "ns_use"),
         ("faults", "mpu_read_only", "write", "MPU", "MPU_RBAR", "mpu_read_only"),
         ("faults", "mpu_overlap", "read", "MPU", "MPU_CTRL", "mpu_overlap"),
         ("faults", "mpu_execute_never", "fetch", "MPU", "MPU_RBAR", None),

@@ -125,8 +125,11 @@ TEST_F(GicBench, AWriteToAMixedWordChangesItsNonSecurePart) {
     configure(41, kNonSecure, 0x80);
     become(0, kNonSecure);
     bus.write(ICER + 4, ~0U);
-    bus.write(IPR + 40, 0x4040'4040);
+    EXPECT_EQ(bus.reply.refusal.index, 32U);
+    bus.write(IPR + 40, 0x4000);
     EXPECT_FALSE(bus.reply.refusal);
+    bus.write(IPR + 40, 0x4040'4040);
+    EXPECT_STREQ(bus.reply.refusal.register_name, "ICDISR");
     bus.write(IPR + 40, 0, 1);
     EXPECT_TRUE(bus.ok());
     EXPECT_STREQ(bus.reply.refusal.register_name, "ICDISR");

@@ -22,9 +22,49 @@ def test_cache_rule(image, case, expected, timing, levels):
     "case", ["a_refused_clean_does_not_land", "a_refused_eviction_does_not_land"]
 )
 def test_a_refused_write_back_is_reported(image, case, levels):
-    [event] = image(CACHE_RULES).finished(case, levels=levels).events
+    looked, event = image(CACHE_RULES).finished(case, levels=levels).events
+    assert looked.kind == "stale"
     assert (event.kind, event.access, event.address) == ("denied", "write-back", GUARDED)
     assert (event.secure, event.unit, event.register) == (False, "TZASC", "TZ_DDR_RAM")
+    assert "data is lost" in str(event)
+
+
+@LEVELS
+@pytest.mark.parametrize(
+    ("case", "access"),
+    [
+        ("without_a_flush_the_guest_still_reads", "read"),
+        ("the_stale_line_hides_later_secrets", "read"),
+        ("a_write_to_the_stale_line_does_not_land", "write"),
+    ],
+)
+def test_a_hit_on_memory_that_has_become_secure_is_reported_once(image, case, access, levels):
+    events = image(CACHE_RULES).finished(case, levels=levels).events
+    [event] = [event for event in events if event.kind == "stale"]
+    assert (event.access, event.address, event.unit) == (access, GUARDED, "TZASC")
+    assert event.subject == ("L2 cache" if levels == 2 else "L1 data cache")
+    assert event.writer.secure
+    assert event.writer.time < event.time
+
+
+@LEVELS
+def test_why_knows_of_a_stale_line(image, levels):
+    machine = image(CACHE_RULES).finished("without_a_flush_the_guest_still_reads", levels=levels)
+    assert "still holds the line" in str(machine.why(GUARDED))
+    assert "still holds the line" not in str(machine.why(GUARDED + 0x100))
+
+
+@LEVELS
+@pytest.mark.parametrize("case", ["with_a_flush_it_aborts", "after_an_eviction_it_aborts"])
+def test_no_warning_once_the_line_has_gone(image, case, levels):
+    assert [e.kind for e in image(CACHE_RULES).finished(case, levels=levels).events] == ["denied"]
+
+
+def test_stale_code_is_reported(image):
+    case = "a_guest_still_runs_cached_code_of_a_closed_segment"
+    stale, denied = image("alone/stale.c").finished(case).events
+    assert (stale.kind, stale.access, stale.subject) == ("stale", "fetch", "L1 instruction cache")
+    assert (stale.address, stale.pc, denied.kind) == (GUARDED, 0x8000_0000, "denied")
 
 
 @pytest.mark.parametrize(

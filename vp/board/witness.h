@@ -27,9 +27,8 @@ class Witness : public sc_core::sc_module {
         Event event;
         if (const Refusal& refusal = sideband.refusal) {
             event.kind = "denied";
-            event.unit = refusal.unit;
-            event.register_name = refusal.register_name != nullptr ? refusal.register_name : "";
-            event.register_value = refusal.register_value;
+            event.cite(refusal);
+            event.silent = payload.is_response_ok();
         } else if (sideband.unmodelled != nullptr) {
             event.kind = "unmodelled";
             event.unit = sideband.unmodelled;

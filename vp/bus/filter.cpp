@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "bus/inquiry.h"
+
 namespace twoworlds {
 
 Filter::Filter(const sc_core::sc_module_name& name, Policy& policy)
@@ -41,7 +43,16 @@ void Filter::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& de
 }
 
 unsigned Filter::transport_dbg(tlm::tlm_generic_payload& payload) {
-    if (sideband_of(payload).backdoor == Backdoor::None && judge(payload).refusal) {
+    const Sideband sideband = sideband_of(payload);
+    if (Inquiry* inquiry = sideband.inquiry) {
+        const Verdict verdict = judge(payload);
+        inquiry->holds(payload.get_address(), verdict.last);
+        if (verdict.refusal) {
+            inquiry->steps.push_back({verdict.refusal, true, !verdict.bus_error});
+        } else if (verdict.consent) {
+            inquiry->steps.push_back({verdict.consent});
+        }
+    } else if (sideband.backdoor == Backdoor::None && judge(payload).refusal) {
         return 0;
     }
     return out->transport_dbg(payload);

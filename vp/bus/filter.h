@@ -16,6 +16,9 @@ class Filter : public sc_core::sc_module {
         bool bus_error = false; // else a refused read gives zero and a refused write is dropped
         uint64_t first = 0;     // the verdict holds from here
         uint64_t last = ~0ULL;  // to here
+        Ruling consent = {};    // if there is no refusal
+
+        void decide(bool allowed, const Ruling& ruling) { (allowed ? consent : refusal) = ruling; }
     };
 
     class Policy {

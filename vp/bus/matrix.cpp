@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "bus/inquiry.h"
+
 namespace twoworlds {
 
 namespace {
@@ -136,6 +138,27 @@ bool Matrix::backdoor(tlm::tlm_command command, uint32_t address, uint8_t* data,
         done += moved;
     }
     return true;
+}
+
+void Matrix::inquire(Inquiry& inquiry, uint32_t address, unsigned master, bool secure) {
+    const Mapping* mapping = decode(address);
+    if (mapping == nullptr) {
+        const auto next = std::find_if(mappings_.begin(), mappings_.end(),
+                                       [&](const Mapping& m) { return m.base > address; });
+        inquiry.holds(address, next != mappings_.end() ? next->base - 1 : ~0U);
+        return;
+    }
+    inquiry.target = slaves_[mapping->slave].name.c_str();
+    inquiry.base = mapping->base;
+    inquiry.holds(address - mapping->base, mapping->size - 1);
+    Sideband sideband;
+    sideband.secure = secure;
+    sideband.privileged = inquiry.privileged;
+    sideband.master = master;
+    sideband.inquiry = &inquiry;
+    uint32_t unused = 0;
+    Transaction question(tlm::TLM_READ_COMMAND, address, &unused, 0, sideband);
+    transport_dbg(0, question.payload);
 }
 
 bool Matrix::get_direct_mem_ptr(int /*master*/, tlm::tlm_generic_payload& payload,

@@ -38,6 +38,8 @@ class Matrix : public sc_core::sc_module {
     // No time, no filter, no side effect. False if nothing answers.
     bool backdoor(tlm::tlm_command command, uint32_t address, uint8_t* data, size_t length,
                   Backdoor kind);
+    // Asks the filters and the target at `address` about a transfer.
+    void inquire(Inquiry& inquiry, uint32_t address, unsigned master, bool secure);
 
   private:
     struct Mapping {

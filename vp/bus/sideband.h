@@ -6,14 +6,35 @@
 
 namespace twoworlds {
 
-// Which unit refused an access, and the register that made it do so.
-struct Refusal {
+struct Inquiry;
+
+// The last write to a register.
+struct Writer {
+    bool exists = false; // since reset
+    bool secure = true;
+    unsigned master = 0;
+    uint32_t pc = 0;
+    uint64_t time = 0;
+};
+
+// How a unit judged an access, and the register that made it do so.
+struct Ruling {
     const char* unit = nullptr;
     const char* register_name = nullptr;
     uint32_t register_value = 0;
+    const char* rule = ""; // in words, with {} for the index
+    unsigned index = 0;    // of the bit or the region that mattered
+    const Writer* writer = nullptr;
 
+    static Ruling fixed(const char* unit, const char* rule) { return {unit, nullptr, 0, rule}; }
     explicit operator bool() const { return unit != nullptr; }
 };
+
+// Empty if the access may go ahead.
+using Refusal = Ruling;
+
+constexpr const char* kOnlySecure = "only Secure accesses reach this, and no register opens it";
+constexpr const char* kOnlyCores = "only the cores reach this";
 
 // Debug accesses that no filter stops. A loader's also reach the flash that lies beyond its window.
 enum class Backdoor : uint8_t { None, AsMapped, Loader };
@@ -25,6 +46,11 @@ struct Sideband : tlm::tlm_extension<Sideband> {
     unsigned master = 0;
     bool timed = false; // the initiator has already paid for its path
     Backdoor backdoor = Backdoor::None;
+    Inquiry* inquiry = nullptr; // makes a debug read of no bytes into a question
+
+    // Of a core, for explanations alone. Secure code can make Non-secure transfers.
+    uint32_t pc = 0;
+    bool from_secure_code = false;
 
     // Filled in on the way, for the initiator to report.
     Refusal refusal;

@@ -10,6 +10,7 @@
 namespace twoworlds {
 
 class Observer;
+struct Inquiry;
 
 // The number in a name such as "s7", if it is below `count`.
 inline std::optional<unsigned> register_number(const std::string& name, const char* stem,
@@ -48,6 +49,9 @@ class Processor {
     virtual std::optional<uint32_t> physical(uint32_t address) = 0;
     // A register that is mapped inside the core, where no bus reaches it. No side effects.
     virtual std::optional<uint32_t> private_word(uint32_t /*address*/) const { return {}; }
+
+    // Answers it as if for a word at that physical address. No side effects.
+    virtual void inquire(Inquiry& inquiry) = 0;
 
     virtual Tick now() const = 0;
     virtual uint64_t busy_cycles() const = 0; // until now(), without sleep

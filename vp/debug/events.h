@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -15,7 +16,7 @@ struct Event {
     unsigned core = 0; // or the number of another bus master
     bool secure = true;
     uint32_t pc = 0;
-    std::string kind;   // "denied", "unmapped", "unmodelled", "fault", "lockup" or "lockdown"
+    std::string kind; // "denied", "stale", "unmapped", "unmodelled", "fault", "lockup", "lockdown"
     std::string access; // "read", "write", "fetch", "return", "write-back" or "table walk"
     uint32_t address = 0;
     std::string unit;
@@ -23,6 +24,26 @@ struct Event {
     uint32_t register_value = 0;
     std::string actor = {};  // who did it, if no core did
     std::string reason = {}; // of a fault or a lockdown, in words
+
+    const char* rule = ""; // these three are the Ruling's
+    unsigned index = 0;
+    std::optional<Writer> writer = {};
+    std::string subject = {}; // what was used, if the address does not say
+    bool silent = false;      // firmware got no error
+
+    const char* mode = "";
+    uint32_t physical_pc = 0;
+    std::optional<uint32_t> code = {}; // the four bytes at the PC
+    bool thumb = true;
+
+    void cite(const Ruling& ruling) {
+        unit = ruling ? ruling.unit : "";
+        register_name = ruling.register_name != nullptr ? ruling.register_name : "";
+        register_value = ruling.register_value;
+        rule = ruling.rule;
+        index = ruling.index;
+        writer = ruling.writer != nullptr ? std::optional(*ruling.writer) : std::nullopt;
+    }
 };
 
 // Bounded, since a guest can cause events for ever.
@@ -31,7 +52,7 @@ class EventLog {
     static constexpr size_t kCapacity = 10'000;
 
     void add(Event event) {
-        ++added_[event.core % added_.size()];
+        added_[event.core % added_.size()] += event.kind != "stale" ? 1 : 0;
         if (events_.size() < kCapacity || event.kind == "lockup" || event.kind == "lockdown") {
             events_.push_back(std::move(event));
         }
@@ -43,7 +64,7 @@ class EventLog {
         }
     }
 
-    // By one master, kept or not. What is merely unmodelled does not count.
+    // By one master, kept or not. What is merely unmodelled or stale does not count.
     uint64_t refusals(unsigned master) const { return added_[master]; }
     const std::vector<Event>& events() const { return events_; }
 

@@ -35,6 +35,7 @@ GicCpuInterface::GicCpuInterface(const sc_core::sc_module_name& name, GicDistrib
     mask_.read = [this] { return as_seen(cpu().mask); };
     mask_.write = [this](uint32_t value) {
         cpu().mask = state_.stored_priority(value, requester().secure);
+        mask_writers_[requester().master] = writer();
     };
     point_.read = [this] {
         return requester().secure ? cpu().secure_point : cpu().non_secure_point;
@@ -117,10 +118,13 @@ Peripheral::Denial GicCpuInterface::deny(uint32_t offset, bool write) const {
     constexpr uint32_t kAliasedPoint = 0x1C;
     const bool secure = requester().secure;
     if (requester().master >= cpus_.size() || (!secure && offset == kAliasedPoint)) {
-        return {{"GIC"}};
+        return {Ruling::fixed("GIC", requester().master < cpus_.size() ? kOnlySecure : kOnlyCores)};
     }
     if (!secure && write && offset == kMask && cpu().mask < 0x80) {
-        return {{"GIC", "ICCPMR", cpu().mask}};
+        return {
+            {"GIC", "ICCPMR", cpu().mask,
+             "the mask is in the Secure half, below 0x80, where Non-secure code may not change it",
+             0, &mask_writers_.at(requester().master)}};
     }
     return {};
 }
@@ -137,6 +141,7 @@ void GicCpuInterface::update() {
 
 void GicCpuInterface::on_reset() {
     cpus_.assign(state_.config.cpus, {0, 0, lowest_point(true), lowest_point(false), {}});
+    mask_writers_.assign(state_.config.cpus, {});
 }
 
 } // namespace twoworlds

@@ -54,6 +54,7 @@ class GicCpuInterface : public Peripheral {
     GicState& state_;
     std::vector<Cpu> cpus_;
     Register control_{this, "ICCICR", 0x00, 0, 0x1F};
+    std::vector<Writer> mask_writers_; // of each CPU
     Register mask_{this, "ICCPMR", 0x04, 0, 0xFF};
     Register point_{this, "ICCBPR", 0x08, 0, 7};
     Register acknowledge_{this, "ICCIAR", 0x0C, 0, kReadOnly};

@@ -61,15 +61,16 @@ void GicDistributor::declare_flags(unsigned n) {
                               const std::function<uint32_t(const Word&)>& read) {
         const uint32_t writable = n == 0 ? ~GicState::kSgis : ~0U;
         add(set, base, writable, read).write = [this, n, flags](uint32_t bits) {
-            word(n).*flags |= bits & lanes() & changeable(n);
+            word(n).*flags |= admit(n, bits & lanes());
         };
         add(clear, base + 0x80, writable, read).write = [this, n, flags](uint32_t bits) {
-            word(n).*flags &= ~(bits & lanes() & changeable(n));
+            word(n).*flags &= ~admit(n, bits & lanes());
         };
     };
 
     add("ICDISR", kGicGroups, ~0U, &Word::non_secure).write = [this, n](uint32_t bits) {
         word(n).non_secure = merge(word(n).non_secure, bits, changeable(n));
+        word(n).grouped_by = writer();
     };
     add_pair("ICDISER", "ICDICER", kGicSetEnable, &Word::enabled, &Word::enabled);
     add_pair("ICDISPR", "ICDICPR", 0x200, &Word::latched, &Word::pending);
@@ -136,8 +137,12 @@ void GicDistributor::declare(const Fields& fields) {
         };
         reg.write = [this, fields, first, n](uint32_t value) {
             for (unsigned id = first, low = 0; low < 32; ++id, low += fields.width) {
+                const uint32_t wanted = field(value, low + fields.width - 1, low);
+                const uint32_t seen = has_bit(visible(n), id % 32) ? fields.read(word(n), id) : 0;
                 if (has_bit(lanes(), low) && has_bit(changeable(n), id % 32)) {
-                    fields.write(word(n), id, field(value, low + fields.width - 1, low));
+                    fields.write(word(n), id, wanted);
+                } else if (has_bit(lanes(), low) && wanted != seen) {
+                    refuse(refusal_for(id, word(n)));
                 }
             }
         };
@@ -165,9 +170,13 @@ void GicDistributor::send_sgi(uint32_t request) {
     const bool non_secure = !requester().secure || has_bit(request, 15);
     const std::array<uint32_t, 4> filters{field(request, 23, 16), ~bit(sender), bit(sender), 0};
     for (unsigned cpu = 0; cpu < state_.config.cpus; ++cpu) {
-        if (has_bit(filters[field(request, 25, 24)], cpu) &&
-            has_bit(state_.word(cpu, 0).non_secure, id) == non_secure) {
+        if (!has_bit(filters[field(request, 25, 24)], cpu)) {
+            continue;
+        }
+        if (has_bit(state_.word(cpu, 0).non_secure, id) == non_secure) {
             state_.send_sgi(sender, cpu, id);
+        } else if (!requester().secure) {
+            refuse(refusal_for(id, state_.word(cpu, 0)));
         }
     }
 }
@@ -181,14 +190,33 @@ uint32_t GicDistributor::changeable(unsigned n) const {
     return visible(n) & (word(n).non_secure | ~lockable);
 }
 
-// The handlers pass over each interrupt that a write may not change. It counts as a refusal when
-// that leaves none of those that the transfer covers.
+Refusal GicDistributor::refusal_for(unsigned id, const Word& bits) const {
+    if (requester().secure) {
+        return {"GIC", "CFGSDISABLE", 1, "the SLCR's APU_CTRL has locked Secure interrupt {}", id};
+    }
+    return {"GIC",
+            "ICDISR",
+            bits.non_secure,
+            "the bit of interrupt {} is clear, so it is Secure",
+            id,
+            &bits.grouped_by};
+}
+
+uint32_t GicDistributor::admit(unsigned n, uint32_t wanted) {
+    if (const uint32_t barred = wanted & ~changeable(n); barred != 0) {
+        refuse(refusal_for(32 * n + __builtin_ctz(barred), word(n)));
+    }
+    return wanted & changeable(n);
+}
+
+// A write is denied whole if it covers no interrupt that it may change. Otherwise the handlers pass
+// over the others.
 Peripheral::Denial GicDistributor::deny(uint32_t offset, bool write) const {
     if (requester().master >= state_.config.cpus) {
-        return {{"GIC"}};
+        return {Ruling::fixed("GIC", kOnlyCores)};
     }
     if (!requester().secure && offset >= kGicGroups && offset < kGicSetEnable) {
-        return {{"GIC"}};
+        return {Ruling::fixed("GIC", kOnlySecure)};
     }
     const auto entry = write ? spans_.find(offset) : spans_.end();
     if (entry == spans_.end()) {
@@ -201,8 +229,11 @@ Peripheral::Denial GicDistributor::deny(uint32_t offset, bool write) const {
     if ((covered & changeable(n)) != 0) {
         return {};
     }
-    return requester().secure ? Denial{{"GIC", "CFGSDISABLE", 1}}
-                              : Denial{{"GIC", "ICDISR", word(n).non_secure}};
+    if (offset >= kGicSetEnable && width == 1 && requester().inquiry == nullptr) {
+        // Its handler can tell which interrupt was meant.
+        return {};
+    }
+    return {refusal_for(32 * n + __builtin_ctz(covered), word(n))};
 }
 
 } // namespace twoworlds

@@ -55,6 +55,9 @@ class GicDistributor : public Peripheral {
     // Which interrupts of word n the requester may see, and which it may configure.
     uint32_t visible(unsigned n) const;
     uint32_t changeable(unsigned n) const;
+    Refusal refusal_for(unsigned id, const Word& bits) const;
+    // Those of the interrupts that may be changed. It refuses the others.
+    uint32_t admit(unsigned n, uint32_t wanted);
 
     Denial deny(uint32_t offset, bool write) const override;
     void update() override { state_.changed(); }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/bits.h"
+#include "bus/sideband.h"
 
 namespace twoworlds {
 
@@ -33,6 +34,7 @@ class GicState {
 
     // 32 interrupts, a bit or an element for each. Each CPU has its own copy of the first word.
     struct Word {
+        Writer grouped_by;
         uint32_t pending() const { return latched | (line & ~edge); }
 
         uint32_t non_secure = 0;

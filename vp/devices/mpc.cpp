@@ -9,21 +9,32 @@ Mpc::Mpc(const sc_core::sc_module_name& name, uint32_t base, uint32_t size, uint
     make_secure_only("MPC");
     ctrl_.write = [this](uint32_t value) {
         // Gating is acknowledged at once.
-        ctrl_.value = locked() ? ctrl_.value : value | bit_if(has_bit(value, 6), 7);
+        ctrl_.value = refuse_if_locked() ? ctrl_.value : value | bit_if(has_bit(value, 6), 7);
     };
     blk_idx_.write = [this](uint32_t index) { blk_idx_.value = index % lut_.size(); };
     blk_lut_.read = [this] { return lut_[blk_idx_]; };
     blk_lut_.after_read = [this] { step_index(); };
     blk_lut_.write = [this](uint32_t value) {
-        if (!locked()) {
+        if (!refuse_if_locked()) {
             lut_[blk_idx_] = value;
+            lut_writers_[blk_idx_] = writer();
             filter.invalidate();
             step_index();
         }
     };
     int_clear_.write = [this](uint32_t value) { int_stat_.value &= ~value; };
     int_set_.write = [this](uint32_t value) { int_stat_.value |= value; };
-    int_en_.write = [this](uint32_t value) { int_en_.value = locked() ? int_en_.value : value; };
+    int_en_.write = [this](uint32_t value) {
+        int_en_.value = refuse_if_locked() ? int_en_.value : value;
+    };
+}
+
+bool Mpc::refuse_if_locked() {
+    const bool locked = has_bit(ctrl_, 31);
+    if (locked) {
+        refuse(ctrl_.ruling(basename(), "bit 31 locks its settings until reset"));
+    }
+    return locked;
 }
 
 void Mpc::step_index() {
@@ -47,9 +58,11 @@ Filter::Verdict Mpc::judge(uint64_t address, const Sideband& sideband) const {
                             has_bit(ctrl_, 4),
                             origin + uint64_t{first} * block_size_,
                             origin + std::min(uint64_t{end} * block_size_, size_) - 1};
-    if (non_secure(block) == sideband.secure) {
-        verdict.refusal = {basename(), "BLK_LUT", lut_[block / 32]};
-    }
+    const char* rule = non_secure(block)
+                           ? "the bit of block {} is set, so it takes Non-secure transfers only"
+                           : "the bit of block {} is clear, so it takes Secure transfers only";
+    verdict.decide(non_secure(block) != sideband.secure, {basename(), "BLK_LUT", lut_[block / 32],
+                                                          rule, block, &lut_writers_[block / 32]});
     return verdict;
 }
 
@@ -65,6 +78,7 @@ void Mpc::record_violation(uint64_t address, const Sideband& sideband) {
 
 void Mpc::on_reset() {
     std::fill(lut_.begin(), lut_.end(), 0);
+    std::fill(lut_writers_.begin(), lut_writers_.end(), Writer{});
     filter.invalidate();
 }
 

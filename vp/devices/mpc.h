@@ -21,7 +21,7 @@ class Mpc : public Peripheral, private Filter::Policy {
     Filter::Verdict judge(uint64_t address, const Sideband& sideband) const override;
     void record_violation(uint64_t address, const Sideband& sideband) override;
     bool non_secure(uint32_t block) const { return has_bit(lut_[block / 32], block % 32); }
-    bool locked() const { return has_bit(ctrl_, 31); }
+    bool refuse_if_locked();
     void step_index();
     void update() override { irq.write((int_stat_ & int_en_) != 0); }
     void on_reset() override;
@@ -31,6 +31,7 @@ class Mpc : public Peripheral, private Filter::Policy {
     uint32_t block_size_;
     uint32_t blocks_;
     std::vector<uint32_t> lut_;
+    std::vector<Writer> lut_writers_{lut_.size()};
     Register ctrl_{this, "CTRL", 0x00, 0x100, 0x8000'0150};
     Register blk_max_{this, "BLK_MAX", 0x10, static_cast<uint32_t>(lut_.size() - 1), kReadOnly};
     Register blk_cfg_{this, "BLK_CFG", 0x14, static_cast<uint32_t>(__builtin_ctz(block_size_) - 5),

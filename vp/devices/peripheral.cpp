@@ -3,6 +3,8 @@
 #include <cstring>
 #include <utility>
 
+#include "bus/inquiry.h"
+
 namespace twoworlds {
 
 namespace {
@@ -39,6 +41,7 @@ void Peripheral::reset() {
     catch_up();
     for (const auto& entry : registers_) {
         entry.second->value = entry.second->reset;
+        entry.second->writer = {};
     }
     on_reset();
     request_update();
@@ -84,21 +87,31 @@ void Peripheral::identify(uint32_t part, uint32_t revision, uint32_t designer,
 Peripheral::Denial Peripheral::judge(const tlm::tlm_generic_payload& payload) {
     requester_ = sideband_of(payload);
     if (secure_only_ != nullptr && !requester_.secure && payload.get_address() < kIdentityBase) {
-        return {{secure_only_}};
+        return {Ruling::fixed(secure_only_, kOnlySecure)};
     }
     catch_up();
-    return deny(payload.get_address() & ~3U, payload.is_write());
+    const Inquiry* inquiry = requester_.inquiry;
+    return deny(payload.get_address() & ~3U, inquiry != nullptr
+                                                 ? inquiry->access == Inquiry::Access::Write
+                                                 : payload.is_write());
+}
+
+Writer Peripheral::writer() const {
+    return {true, requester_.secure || requester_.from_secure_code, requester_.master,
+            requester_.pc, kernel_time()};
 }
 
 void Peripheral::write_register(Register& reg, uint32_t data) {
     if ((lanes_ & reg.writable) == 0) {
         return;
     }
+    const Writer author = writer();
     if (reg.write) {
         reg.write(merge(reg.peek(), data, lanes_) & reg.writable);
     } else {
         reg.value = merge(reg.value, data, lanes_ & reg.writable);
     }
+    reg.writer = refused_ ? reg.writer : author;
     request_update();
 }
 
@@ -134,6 +147,10 @@ void Peripheral::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time
         uint32_t data = 0;
         std::memcpy(&data, payload.get_data_ptr(), length);
         write_register(reg, data << shift);
+        const Refusal refusal = std::exchange(refused_, {});
+        if (auto* sideband = payload.get_extension<Sideband>()) {
+            sideband->refusal = refusal;
+        }
         if (std::exchange(unmodelled_, false)) {
             mark_unmodelled(payload, basename());
         }
@@ -145,6 +162,14 @@ void Peripheral::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time
 }
 
 unsigned Peripheral::transport_dbg(tlm::tlm_generic_payload& payload) {
+    if (Inquiry* inquiry = sideband_of(payload).inquiry) {
+        lanes_ = ~0U;
+        if (const Denial denial = judge(payload); denial.refusal) {
+            inquiry->steps.push_back(
+                {denial.refusal, true, denial.response == tlm::TLM_OK_RESPONSE});
+        }
+        return 0;
+    }
     if (!payload.is_read() || judge(payload)) {
         return 0;
     }

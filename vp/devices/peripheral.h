@@ -23,11 +23,15 @@ class Peripheral : public sc_core::sc_module {
 
         operator uint32_t() const { return value; } // NOLINT(google-explicit-constructor)
         uint32_t peek() const { return read ? read() : value; }
+        Ruling ruling(const char* unit, const char* rule, unsigned index = 0) const {
+            return {unit, name.c_str(), value, rule, index, &writer};
+        }
 
         std::string name;
         uint32_t reset;
         uint32_t writable;
         uint32_t value;
+        Writer writer;
         std::function<uint32_t()> read;      // in place of `value`; has no side effect
         std::function<void(uint32_t)> write; // in place of storing; gets the writable bits
         std::function<void()> after_read;    // not on debug reads
@@ -72,6 +76,10 @@ class Peripheral : public sc_core::sc_module {
     uint32_t lanes() const { return lanes_; }
     // For a handler: who is asking. registers() asks as the first master, in the Secure world.
     const Sideband& requester() const { return requester_; }
+    // For a handler: the same, to keep beside state that is no single register.
+    Writer writer() const;
+    // From a write handler: it has ignored the write, or a part of it.
+    void refuse(const Refusal& refusal) { refused_ = refusal; }
     // From a handler: the answer takes this much longer.
     void delay_response(Tick delay) { response_delay_ += delay; }
     // From a write handler: what was asked for has no model.
@@ -89,6 +97,7 @@ class Peripheral : public sc_core::sc_module {
     std::map<uint32_t, uint32_t> identity_;
     const char* secure_only_ = nullptr;
     Sideband requester_;
+    Refusal refused_;
     uint32_t lanes_ = 0;
     Tick response_delay_ = 0;
     bool unmodelled_ = false;

@@ -97,10 +97,18 @@ void Bus::report(const char* kind, const Access& access, uint32_t address, const
     const std::string actor =
         access.thread == kChannels ? "DMA manager" : "DMA channel " + std::to_string(access.thread);
     constexpr std::array kVerbs{"fetch", "read", "write"};
-    report_({kernel_time(), master_, access.secure, access.pc, kind,
-             kVerbs[static_cast<unsigned>(access.kind)], address, cause.unit,
-             cause.register_name != nullptr ? cause.register_name : "", cause.register_value, actor,
-             reason});
+    Event event;
+    event.time = kernel_time();
+    event.core = master_;
+    event.secure = access.secure;
+    event.pc = access.pc;
+    event.kind = kind;
+    event.access = kVerbs[static_cast<unsigned>(access.kind)];
+    event.address = address;
+    event.actor = actor;
+    event.reason = reason;
+    event.cite(cause);
+    report_(event);
 }
 
 } // namespace twoworlds::pl330

@@ -137,7 +137,10 @@ void Executor::go(Thread& manager, const Instruction& instruction) {
     if (instruction.operand >= kChannels) {
         fault(manager, InvalidOperand);
     } else if (secure && !manager.secure) {
-        fault(manager, SecureChannel, {"DMA", "TZ_DMA_NS", 1});
+        fault(manager, SecureChannel,
+              {"DMA", "TZ_DMA_NS", 1,
+               "it was set at the engine's last reset, so the manager is Non-secure", 0,
+               &state_.security.manager_writer});
     } else if (Thread& channel = state_.threads[instruction.operand];
                channel.status == Status::Stopped) {
         fetcher_.invalidate(channel.id);
@@ -181,7 +184,8 @@ Executor::Outcome Executor::move(Thread& channel, const Instruction& instruction
         return fault(channel, InvalidOperand);
     }
     if (!channel.secure && (source.secure || destination.secure)) {
-        return fault(channel, SecureAccess, {"DMA", "CCR", value});
+        return fault(channel, SecureAccess,
+                     {"DMA", "CCR", value, "a Non-secure channel must set bits 9 and 23"});
     }
     channel.ccr = field(value, 30, 0);
     return Outcome::Done;
@@ -219,7 +223,10 @@ Executor::Outcome Executor::use_event(Thread& thread, const Instruction& instruc
         return fault(thread, InvalidOperand);
     }
     if (!thread.secure && !has_bit(state_.security.irq_ns, event)) {
-        return fault(thread, SecureEvent, {"DMA", "TZ_DMA_IRQ_NS", state_.security.irq_ns});
+        return fault(thread, SecureEvent,
+                     {"DMA", "TZ_DMA_IRQ_NS", state_.security.irq_ns,
+                      "bit {} was clear at the engine's last reset", event,
+                      &state_.security.irq_writer});
     }
     if (instruction.opcode == DMASEV) {
         state_.raised |= bit(event);
@@ -241,7 +248,9 @@ Executor::Outcome Executor::use_peripheral(Thread& channel, const Instruction& i
     }
     if (!channel.secure && !has_bit(state_.security.periph_ns, line)) {
         return fault(channel, SecurePeripheral,
-                     {"DMA", "TZ_DMA_PERIPH_NS", state_.security.periph_ns});
+                     {"DMA", "TZ_DMA_PERIPH_NS", state_.security.periph_ns,
+                      "bit {} was clear at the engine's last reset", line,
+                      &state_.security.periph_writer});
     }
     switch (without_options(instruction.opcode)) {
     case DMALDP:

@@ -38,14 +38,19 @@ View::View(const sc_core::sc_module_name& name, bool secure, State& state,
 
 Peripheral::Denial View::deny(uint32_t offset, bool /*write*/) const {
     if (secure_ && !requester().secure) {
-        return {{"DMA"}, tlm::TLM_GENERIC_ERROR_RESPONSE};
+        return {Ruling::fixed("DMA", kOnlySecure), tlm::TLM_GENERIC_ERROR_RESPONSE};
     }
     const auto entry = owners_.find(offset);
     const Thread* owner = entry != owners_.end() ? entry->second : &state_.manager();
     if (owner == nullptr || sees(*owner)) {
         return {};
     }
-    return {{"DMA", owner->id == kChannels ? "TZ_DMA_NS" : "CSR.CNS", 0}};
+    if (owner->id != kChannels) {
+        return {{"DMA", "CSR.CNS", 0, "channel {} is Secure", owner->id}};
+    }
+    return {{"DMA", "TZ_DMA_NS", 0,
+             "it was clear at the engine's last reset, so the manager is Secure", 0,
+             &state_.security.manager_writer}};
 }
 
 void View::declare(const std::string& name, uint32_t offset, const Thread* owner, Read read,

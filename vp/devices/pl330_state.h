@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "base/bits.h"
+#include "bus/sideband.h"
 
 namespace twoworlds::pl330 {
 
@@ -18,6 +19,7 @@ struct Security {
     bool manager_ns = false;
     uint32_t irq_ns = 0;
     uint32_t periph_ns = 0;
+    Writer manager_writer = {}, irq_writer = {}, periph_writer = {};
 };
 
 // What a peripheral asks for on its request line, and what it hears back.
@@ -112,8 +114,12 @@ struct State {
     };
 
     explicit State(const Security& inputs = {})
-        : security{inputs.manager_ns, field(inputs.irq_ns, kEvents - 1, 0),
-                   field(inputs.periph_ns, kRequestLines - 1, 0)} {
+        : security{inputs.manager_ns,
+                   field(inputs.irq_ns, kEvents - 1, 0),
+                   field(inputs.periph_ns, kRequestLines - 1, 0),
+                   inputs.manager_writer,
+                   inputs.irq_writer,
+                   inputs.periph_writer} {
         for (unsigned id = 0; id < threads.size(); ++id) {
             threads[id].id = id;
             threads[id].secure = !security.manager_ns;

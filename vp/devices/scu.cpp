@@ -17,10 +17,12 @@ Scu::Scu(const sc_core::sc_module_name& name, const ScuConfig& config)
 
 Refusal Scu::refusal(Block block, const Sideband& who) const {
     if (who.master >= cpus()) {
-        return {"SCU"};
+        return Ruling::fixed("SCU", kOnlyCores);
     }
-    if (!who.secure && !has_bit(snsac_, static_cast<unsigned>(block) + who.master)) {
-        return {"SCU", "SNSAC", snsac_};
+    const unsigned position = static_cast<unsigned>(block) + who.master;
+    if (!who.secure && !has_bit(snsac_, position)) {
+        return snsac_.ruling("SCU", "bit {} is clear, which keeps this core's Non-secure world out",
+                             position);
     }
     return {};
 }
@@ -40,16 +42,17 @@ Peripheral::Denial Scu::deny(uint32_t offset, bool write) const {
     constexpr uint32_t kSnsac = 0x54;
     const Sideband& who = requester();
     if (who.master >= cpus()) {
-        return {{"SCU"}};
+        return {Ruling::fixed("SCU", kOnlyCores)};
     }
     if (!write) {
         return {};
     }
     if (!has_bit(sac_, who.master)) {
-        return {{"SCU", "SAC", sac_}};
+        return {
+            sac_.ruling("SCU", "bit {} is clear, so this core may not write to it", who.master)};
     }
     if (!who.secure && (offset == kInvalidateAll || offset == kSnsac)) {
-        return {{"SCU"}};
+        return {Ruling::fixed("SCU", kOnlySecure)};
     }
     return {refusal(Block::Registers, who)};
 }

@@ -13,15 +13,20 @@ Filter::Verdict PrivilegeControl::Port::judge(uint64_t /*address*/,
                                               const Sideband& sideband) const {
     const Register& unprivileged =
         sideband.secure ? ppc.secure_unprivileged : ppc.non_secure_unprivileged;
-    const auto refused_by = [&](const Register& reg) {
-        return Filter::Verdict{{ppc.name.c_str(), reg.name.c_str(), reg.value},
-                               owner.secrespcfg_ != 0};
-    };
-    if (has_bit(ppc.non_secure, number) == sideband.secure) {
-        return refused_by(ppc.non_secure);
+    const char* unit = ppc.name.c_str();
+    const bool open = has_bit(ppc.non_secure, number);
+    Filter::Verdict verdict{{}, owner.secrespcfg_ != 0};
+    if (open == sideband.secure || sideband.privileged) {
+        const char* rule = open ? "bit {} is set, so the device takes Non-secure transfers only"
+                                : "bit {} is clear, so the device takes Secure transfers only";
+        verdict.decide(open != sideband.secure, ppc.non_secure.ruling(unit, rule, number));
+    } else {
+        const bool allowed = has_bit(unprivileged, number);
+        const char* rule = allowed ? "bit {} is set, so unprivileged code may use the device"
+                                   : "bit {} is clear, so only privileged code may use the device";
+        verdict.decide(allowed, unprivileged.ruling(unit, rule, number));
     }
-    return sideband.privileged || has_bit(unprivileged, number) ? Filter::Verdict{}
-                                                                : refused_by(unprivileged);
+    return verdict;
 }
 
 void PrivilegeControl::Port::record_violation(uint64_t /*address*/, const Sideband& /*sideband*/) {
@@ -42,7 +47,12 @@ PrivilegeControl::PrivilegeControl(const sc_core::sc_module_name& name) : Periph
     spcsecctrl_.write = [this](uint32_t lock) { spcsecctrl_.value |= lock; };
     const auto lockable = [this](Register& reg) {
         reg.write = [this, &reg](uint32_t value) {
-            reg.value = spcsecctrl_ != 0 ? reg.value : value;
+            if (spcsecctrl_ != 0) {
+                refuse(spcsecctrl_.ruling("privilege control",
+                                          "bit 0 locks its settings until reset"));
+                return;
+            }
+            reg.value = value;
             on_attribution_change();
         };
     };
@@ -74,13 +84,20 @@ m33::Idau::Region PrivilegeControl::lookup(uint32_t address) const {
                   Security::NonSecure,
                   number,
                   false,
-                  {"IDAU", "NSCCFG", nsccfg_}};
+                  Ruling::fixed("IDAU", "address bit 28 is clear, so it may be Non-secure")};
     if (number >= 0xE) {
         region.exempt = region.range.split_at({number << 28, number << 28 | 0xF'FFFF}, address);
     }
     if (number % 2 == 1) {
         const bool callable = number <= 3 && has_bit(nsccfg_, number / 2);
         region.security = callable ? Security::Callable : Security::Secure;
+        const char* rule =
+            callable
+                ? "address bit 28 is set, and bit {} lets this Secure region be Non-secure callable"
+            : number <= 3 ? "address bit 28 is set, so it is Secure, and with bit {} clear it "
+                            "holds no gateway"
+                          : "address bit 28 is set, so it is Secure whatever any register says";
+        region.refusal = nsccfg_.ruling("IDAU", rule, number / 2);
     }
     return region;
 }

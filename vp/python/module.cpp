@@ -2,6 +2,7 @@
 #include <pybind11/stl.h>
 #include <utility>
 
+#include "python/explanations.h"
 #include "python/observation.h"
 
 namespace py = pybind11;
@@ -32,7 +33,7 @@ void run_until(Board& board, Host& host, Tick time) {
 }
 
 py::dict status(Board& board, Host& host) {
-    return py::dict("time"_a = kernel_time(), "exit_status"_a = host.exit_status,
+    return py::dict("time"_a = host.now(), "exit_status"_a = host.exit_status,
                     "locked_up"_a = host.locked_up, "locked_down"_a = host.locked_down,
                     "idle"_a = board.lockstep.idle());
 }
@@ -53,19 +54,6 @@ bool write(Board& board, Host& /*host*/, uint32_t address, std::string bytes) {
 
 py::bytes take_output(Board& board, Host& /*host*/, const std::string& uart) {
     return std::exchange(board.output_of(uart), {});
-}
-
-py::list events(Board& /*board*/, Host& host, size_t first) {
-    py::list list;
-    for (size_t i = first; i < host.log.events().size(); ++i) {
-        const Event& e = host.log.events()[i];
-        list.append(py::dict("time"_a = e.time, "core"_a = e.core, "secure"_a = e.secure,
-                             "pc"_a = e.pc, "kind"_a = e.kind, "access"_a = e.access,
-                             "address"_a = e.address, "unit"_a = e.unit,
-                             "register"_a = e.register_name, "register_value"_a = e.register_value,
-                             "actor"_a = e.actor, "reason"_a = e.reason));
-    }
-    return list;
 }
 
 py::list usage(Board& board, Host& /*host*/) {
@@ -100,21 +88,34 @@ py::list cache_counts(Board& board, Host& /*host*/) {
     return rows;
 }
 
+py::list list_caches(Board& board, Host& /*host*/) {
+    py::list caches;
+    for (const CacheListing& cache : board.list_caches()) {
+        py::list lines;
+        for (const auto& line : cache.lines) {
+            lines.append(py::make_tuple(line.set, line.way, line.address, line.secure, line.dirty));
+        }
+        caches.append(py::make_tuple(cache.name, cache.sets, cache.ways, cache.line_size, lines));
+    }
+    return caches;
+}
+
 } // namespace
 
 PYBIND11_MODULE(_core, module) {
     py::class_<Platform> platform(module, "Platform");
     bind_observation(module, platform);
+    bind_explanations(platform);
     platform.def(py::init<const Parameters::Values&, bool>())
         .def("run_until", method(run_until), py::call_guard<py::gil_scoped_release>())
         .def("status", method(status))
         .def("read", method(read))
         .def("write", method(write))
         .def("take_output", method(take_output))
-        .def("events", method(events))
         .def("usage", method(usage))
         .def("stalls", method(stalls))
         .def("cache_counts", method(cache_counts))
+        .def("list_caches", method(list_caches))
         .def("send", method(+[](Board& board, Host&, const std::string& uart,
                                 const std::string& input) { board.uarts.at(uart)->send(input); }))
         .def("set_entry",

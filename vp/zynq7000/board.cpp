@@ -195,7 +195,12 @@ void Board::add_mpcore() {
 void Board::add_dma() {
     const auto security = [this] {
         const TrustZone::DmaSecurity bits = trustzone_.dma_security();
-        return pl330::Security{bits.manager, bits.interrupts, bits.peripherals};
+        return pl330::Security{bits.manager,
+                               bits.interrupts,
+                               bits.peripherals,
+                               slcr_.at(Slcr::TZ_DMA_NS).writer,
+                               slcr_.at(Slcr::TZ_DMA_IRQ_NS).writer,
+                               slcr_.at(Slcr::TZ_DMA_PERIPH_NS).writer};
     };
     dma_ = &add<Pl330>("dma", clocks_.cpu_2x, kDmaMaster, security,
                        [this](const Event& event) { report(event); });

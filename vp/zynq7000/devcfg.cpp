@@ -32,7 +32,8 @@ Devcfg::Devcfg(const sc_core::sc_module_name& name, const Secrets& secrets, Cloc
 
 Peripheral::Denial Devcfg::deny(uint32_t /*offset*/, bool write) const {
     if (write && (has_bit(status_, ILLEGAL_ACCESS) || locked_down())) {
-        return {{"devcfg", "STATUS", status()}};
+        return {{"devcfg", "STATUS", status(),
+                 "a wrong word in UNLOCK, or a lockdown, has closed it to writes"}};
     }
     return {};
 }

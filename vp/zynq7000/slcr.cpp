@@ -39,12 +39,14 @@ Slcr::Slcr(const sc_core::sc_module_name& name, uint32_t boot_mode, uint32_t idc
     file_.at(DDRIOB_DCI_STATUS).read = [this] {
         return bit_if(has_bit(at(DDRIOB_DCI_CTRL), 1), 13);
     };
-    file_.at(SLCR_LOCK).write = [this](uint32_t key) {
-        file_.at(SLCR_LOCKSTA).value |= bit_if(key == kSlcrLockKey, 0);
-    };
-    file_.at(SLCR_UNLOCK).write = [this](uint32_t key) {
-        file_.at(SLCR_LOCKSTA).value &= ~bit_if(key == kSlcrUnlockKey, 0);
-    };
+    for (const bool locks : {true, false}) {
+        file_.at(locks ? SLCR_LOCK : SLCR_UNLOCK).write = [this, locks](uint32_t key) {
+            if (key == (locks ? kSlcrLockKey : kSlcrUnlockKey)) {
+                file_.at(SLCR_LOCKSTA).value = bit_if(locks, 0);
+                file_.at(SLCR_LOCKSTA).writer = writer();
+            }
+        };
+    }
     file_.at(PSS_RST_CTRL).write = [this](uint32_t reset) {
         if (reset != 0) {
             on_system_reset();
@@ -60,7 +62,9 @@ void Slcr::declare(const std::string& name, uint32_t offset, uint32_t reset, uin
 
 Peripheral::Denial Slcr::deny(uint32_t offset, bool write) const {
     const auto refused_by = [this](Offset lock) {
-        return at(lock) != 0 ? Denial{{"SLCR", at(lock).name.c_str(), at(lock)}} : Denial{};
+        const char* rule = lock == SCL ? "bit 0 freezes this register until reset"
+                                       : "it is locked until 0xDF0D is written to SLCR_UNLOCK";
+        return at(lock) != 0 ? Denial{at(lock).ruling("SLCR", rule)} : Denial{};
     };
     if (!write || offset == SLCR_LOCK || offset == SLCR_UNLOCK) {
         return {};

@@ -5,19 +5,45 @@
 
 namespace twoworlds::zynq7000 {
 
-Filter::Verdict TrustZone::Rule::verdict(bool open, const Register& reg) const {
-    return open ? Filter::Verdict{} : Filter::Verdict{{unit, reg.name.c_str(), reg.value}, true};
+namespace {
+
+constexpr uint64_t kDdrSegment = 64 << 20;
+
+} // namespace
+
+const char* TrustZone::Rule::in_words(bool open) const {
+    if (page_size == kDdrSegment) {
+        return open ? "bit {} is set, so this 64 MiB segment is open to the Non-secure world"
+                    : "bit {} is clear, so this 64 MiB segment is Secure";
+    }
+    if (page_size != 0) {
+        return open ? "bit {} is set, so this 4 KiB page is open to the Non-secure world"
+                    : "bit {} is clear, so this 4 KiB page is Secure";
+    }
+    return open ? "bit {} is set, so the device is open to the Non-secure world"
+                : "bit {} is clear, so the device is Secure";
+}
+
+Filter::Verdict TrustZone::Rule::verdict(bool open, const Register& reg, unsigned index) const {
+    Filter::Verdict verdict{{}, !open};
+    verdict.decide(open, reg.ruling(unit, in_words(open), index));
+    return verdict;
 }
 
 Filter::Verdict TrustZone::Rule::judge(uint64_t address, const Sideband& sideband) const {
     if (sideband.secure) {
-        return {};
+        Filter::Verdict verdict;
+        verdict.consent = Ruling::fixed(unit, "it lets every Secure access pass");
+        return verdict;
     }
     if (registers.empty()) {
-        return {{unit}, true};
+        return {Ruling::fixed(unit, kOnlySecure), true};
     }
-    return page_size != 0 ? judge_page(address)
-                          : verdict((*registers[0] & mask) == mask, *registers[0]);
+    if (page_size != 0) {
+        return judge_page(address);
+    }
+    const uint32_t missing = mask & ~*registers[0];
+    return verdict(missing == 0, *registers[0], __builtin_ctz(missing != 0 ? missing : mask));
 }
 
 // The last page takes in whatever lies beyond it.
@@ -33,7 +59,7 @@ Filter::Verdict TrustZone::Rule::judge_page(uint64_t address) const {
     while (last < top && open(last + 1) == open(page)) {
         ++last;
     }
-    Filter::Verdict result = verdict(open(page), *registers[page / 32]);
+    Filter::Verdict result = verdict(open(page), *registers[page / 32], page % 32);
     result.first = first * page_size;
     result.last = last < top ? (last + 1) * page_size - 1 : ~0ULL;
     return result;
@@ -74,7 +100,7 @@ TrustZone::Rule TrustZone::rule_for(Target target) const {
     case Target::Ttc1: // no public source says which bit is its own, so it needs them all
         return {apb_, apb_.writable};
     case Target::Ddr:
-        return {"TZASC", {&slcr_.at(Slcr::TZ_DDR_RAM)}, 64 << 20};
+        return {"TZASC", {&slcr_.at(Slcr::TZ_DDR_RAM)}, kDdrSegment};
     case Target::Ocm:
         return {"TZMA", {&slcr_.at(Slcr::TZ_OCM_RAM0), &slcr_.at(Slcr::TZ_OCM_RAM1)}, 4 << 10};
     case Target::AlwaysSecure:

@@ -76,7 +76,8 @@ class TrustZone {
 
         Filter::Verdict judge(uint64_t address, const Sideband& sideband) const override;
         Filter::Verdict judge_page(uint64_t address) const;
-        Filter::Verdict verdict(bool open, const Register& reg) const;
+        Filter::Verdict verdict(bool open, const Register& reg, unsigned index) const;
+        const char* in_words(bool open) const;
         void record_violation(uint64_t /*address*/, const Sideband& /*sideband*/) override {}
 
         const char* unit = "Secure-only port";

@@ -1,12 +1,13 @@
 import json
 import math
+from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from twoworlds import InputError, Machine, System, build, load_board
+from twoworlds import GdbServer, InputError, Machine, System, build, load_board
 from twoworlds._cli.common import BoardName, Set, settings_of, system_of
 from twoworlds._cli.figures import print_marks, print_profile
 from twoworlds._document import stock
@@ -47,19 +48,31 @@ def run(
         Path | None, typer.Option("--json", metavar="FILE", help="Write statistics.")
     ] = None,
     explain: Annotated[
-        bool, typer.Option("--explain", help="Say which unit refused each denied access.")
+        bool, typer.Option("--explain", help="Say who was refused, by which unit, and why.")
     ] = False,
     profile: Annotated[
         bool, typer.Option("--profile", help="Show where the cycles went, by function and cause.")
     ] = False,
+    trace: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a trace that Perfetto opens.")
+    ] = None,
+    trace_functions: Annotated[
+        bool, typer.Option("--trace-functions", help="Add each function to the trace.")
+    ] = False,
     marks: Annotated[
         bool, typer.Option("--measure", help="Measure a system's marks, even with no budget.")
     ] = False,
+    gdb: Annotated[
+        int | None,
+        typer.Option(metavar="PORT", help="Wait for GDB on this loopback port. 0 picks one."),
+    ] = None,
 ) -> None:
     """Run a system, or images on a board. The console is standard input and output.
 
     A system with budgets takes no input: it runs to the end of its window, and is judged.
     """
+    if trace_functions and not trace:
+        raise InputError("--trace-functions needs --trace FILE")
     timed = timing == Timing.on
     system = None
     if board and not inputs[0].lower().endswith(".toml") and inputs[0] not in stock("system"):
@@ -78,10 +91,16 @@ def run(
     if marks and not asked:
         raise InputError(f"--measure: {inputs[0]} has no marks; a system file can set them")
     budgeted = any(mark.budget.model_fields_set for mark in asked)
+    if marks and gdb is not None:
+        raise InputError("--measure: marks cannot be measured with --gdb")
+    if budgeted and gdb is not None:
+        say("with --gdb, the budgets are not checked")
+        budgeted = False
     if budgeted and not (timed or marks):
         say("with --timing off, the budgets are not checked")
 
     terminal, result = Terminal(machine, explain), Evaluation()
+    tracing = machine.trace(trace, functions=trace_functions) if trace else None
     try:
         if system and (marks or (budgeted and timed)):
             probes, window = probes_of(system, firmware), _window(system, time)
@@ -92,9 +111,13 @@ def run(
         else:
             if profile:
                 machine.start_profile()
-            stop = terminal.run(time)
+            server = None if gdb is None else GdbServer(machine, gdb)
+            stop = terminal.debug(server, time) if server else terminal.run(time)
     except KeyboardInterrupt:
         stop, profile = "interrupted", profile and not (marks or budgeted)
+    finally:
+        if tracing:
+            tracing.close()
     if profile:
         print_profile(**vars(machine.profile()))
     if stop == "idle":
@@ -129,7 +152,7 @@ def _write_statistics(path: Path, machine: Machine, stop: str, result: Evaluatio
         "seconds": machine.time,
     }
     content |= {name: t.to_dict("records") for name, t in vars(machine.statistics()).items()}
-    content["events"] = [vars(event) for event in machine.events]
+    content["events"] = [asdict(event) for event in machine.events]
     if result.metrics:
         content["metrics"] = {k: None if math.isnan(v) else v for k, v in result.metrics.items()}
     write_whole(path, json.dumps(content, indent=2).encode())

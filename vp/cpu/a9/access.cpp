@@ -8,7 +8,12 @@ namespace twoworlds::a9 {
 Request Core::request(Purpose purpose, uint32_t address, const Attributes& attributes) {
     catch_up();
     const bool privileged = state_.privileged() && (current_ == nullptr || !current_->unprivileged);
-    return {id_, purpose, address, attributes, privileged, pipeline_.now(), &runner_, reached_};
+    return {id_,        purpose,
+            address,    attributes,
+            privileged, pipeline_.now(),
+            &runner_,   reached_,
+            true,       current_ != nullptr ? current_->pc : 0,
+            secure_};
 }
 
 Descriptor Core::read_descriptor(uint32_t address, const Attributes& attributes, Cause cause) {

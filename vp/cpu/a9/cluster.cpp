@@ -8,7 +8,7 @@ Cluster::Cluster(const sc_core::sc_module_name& name, const Parameters& board, b
                  const Surroundings& around)
     : sc_module(name), config_(read_config(board, timed)),
       bus_("bus", around.matrix, around.clock, around.view, around.host, timed,
-           [this](unsigned n) { return core(n).event(); }),
+           [this](unsigned n) { return core(n).detailed_event(); }),
       l2_(config_, bus_), l2_registers_("pl310", l2_, around.clock, timed) {
     for (unsigned n = 0; n < kCores; ++n) {
         cores_[n] =
@@ -16,6 +16,11 @@ Cluster::Cluster(const sc_core::sc_module_name& name, const Parameters& board, b
     }
     core(0).pair_with(core(1));
     core(1).pair_with(core(0));
+    bus_.on_security_change = [this] {
+        for (const auto& core : cores_) {
+            core->recheck_hits();
+        }
+    };
 }
 
 void Cluster::set_coherent(bool coherent) {
@@ -90,6 +95,21 @@ std::vector<CacheCounts> Cluster::cache_counts() const {
         rows.push_back({n, "l2", hits, lookups - hits, l2_.uncached[n]});
     }
     return rows;
+}
+
+std::vector<CacheListing> Cluster::list_caches() {
+    std::vector<CacheListing> listings;
+    for (const auto& core : cores_) {
+        const std::string name = core->basename();
+        L1Caches& l1 = core->l1();
+        listings.push_back(list_cache(name + ".l1i", l1.instructions));
+        listings.push_back(list_cache(name + ".l1d", l1.data, [&](unsigned slot) {
+            return l1.data.state(slot).ownership == L1Caches::Ownership::Modified;
+        }));
+    }
+    listings.push_back(
+        list_cache("l2", l2_.lines, [this](unsigned slot) { return l2_.lines.state(slot).dirty; }));
+    return listings;
 }
 
 } // namespace twoworlds::a9

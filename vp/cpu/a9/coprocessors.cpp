@@ -1,4 +1,6 @@
 // CP14 and CP15. A register is named by CRn, opc1, CRm and opc2, as four hexadecimal digits.
+#include <boost/algorithm/string/case_conv.hpp>
+
 #include "cpu/a9/core.h"
 
 namespace twoworlds::a9 {
@@ -70,6 +72,7 @@ bool ignores_writes(unsigned name) {
 } // namespace
 
 void Core::reset_cp15() {
+    nsacr_writer_ = {};
     for (const Stored& stored : kStored) {
         state_.bank(false)[stored.index] = state_.bank(true)[stored.index] = stored.reset;
     }
@@ -170,6 +173,23 @@ std::optional<uint32_t> Core::read_only_cp15(unsigned name) const {
     }
 }
 
+Refusal Core::cp15_refusal(Cp15 name, unsigned rights, bool write) const {
+    if (secure_) {
+        const bool secure_copy = name >= FIRST_UNBANKED || !state_.scr(scr::NS);
+        return write && secure_copy && cp15_disabled_ && (rights & LOCKABLE) != 0
+                   ? Refusal{"CP15", "CP15SDISABLE", 1, "the SLCR's APU_CTRL has locked it"}
+                   : Refusal{};
+    }
+    if ((rights & (write ? SECURE_WRITE : SECURE_READ)) != 0) {
+        return Ruling::fixed("CP15", "only Secure code may do that, and no register allows it");
+    }
+    const bool delegable = (write && name == ACTLR) || name == TLB_LOCKDOWN;
+    const unsigned leave = name == ACTLR ? nsacr::SMP : nsacr::TL;
+    return delegable && !has_bit(state_.unbanked(NSACR), leave)
+               ? nsacr_ruling("bit {} is clear, so only Secure code may do that", leave)
+               : Refusal{};
+}
+
 bool Core::cp15(unsigned name, uint32_t& value, bool write) {
     const bool privileged = state_.privileged();
     if (name >> 8 == 0x90) {
@@ -203,11 +223,12 @@ bool Core::cp15(unsigned name, uint32_t& value, bool write) {
 
     const uint32_t delegated = secure_ ? ~0U : state_.unbanked(NSACR);
     const bool secure_copy = stored->index >= FIRST_UNBANKED || !state_.scr(scr::NS);
-    if ((!privileged && (stored->rights & (write ? USER_WRITE : USER_READ)) == 0) ||
-        (!secure_ && (stored->rights & (write ? SECURE_WRITE : SECURE_READ)) != 0) ||
-        (write && secure_ && secure_copy && cp15_disabled_ && (stored->rights & LOCKABLE) != 0) ||
-        (write && stored->index == ACTLR && !has_bit(delegated, nsacr::SMP)) ||
-        (stored->index == TLB_LOCKDOWN && !has_bit(delegated, nsacr::TL))) {
+    if (!privileged && (stored->rights & (write ? USER_WRITE : USER_READ)) == 0) {
+        return false;
+    }
+    if (const Refusal refusal = cp15_refusal(stored->index, stored->rights, write)) {
+        report_use(write ? "write" : "read", boost::to_upper_copy(std::string(stored->label)),
+                   refusal);
         return false;
     }
     // What the Non-secure world may not change reads as zero, as one, or as the Secure world left
@@ -232,6 +253,9 @@ bool Core::cp15(unsigned name, uint32_t& value, bool write) {
     const uint32_t before =
         std::exchange(held, merge(held, value, stored->writable & ~(zeros | ones | kept)));
     events_[CONTEXT_ID_WRITE] += stored->index == CONTEXTIDR ? 1 : 0;
+    if (stored->index == NSACR) {
+        nsacr_writer_ = {true, secure_, id_, current_->pc, now()};
+    }
     if (held != before) {
         cp15_changed(stored->index);
     }

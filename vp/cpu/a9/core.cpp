@@ -34,7 +34,7 @@ void store_with(void* self, const void* descriptor, uint32_t address, uint32_t v
 
 Core::Core(const sc_core::sc_module_name& name, unsigned id, const Config& config,
            const Surroundings& around, L2Cache& l2)
-    : sc_module(name), pipeline_(config), l1_(config, l2), data_tlb_(config.tlb.micro),
+    : sc_module(name), pipeline_(config), l1_(id, config, l2), data_tlb_(config.tlb.micro),
       instruction_tlb_(config.tlb.micro), main_tlb_(config.tlb.main, config.tlb.ways), id_(id),
       config_(config), clock_(around.clock), host_(around.host), l2_(l2),
       runner_(around.lockstep.add([this] { run(); })),
@@ -286,6 +286,7 @@ void Core::look_ahead(const Instruction& first) {
                 rewind();
                 leave();
             }
+            report_forbidden_extensions(instruction->extensions);
             undefined();
         }
         if (TW_UNLIKELY(pmu_.watching())) {

@@ -53,7 +53,11 @@ class Core : public sc_core::sc_module, public Processor {
     std::vector<Stall> describe_stalls(const StallCounters& counters) const override {
         return pipeline_.ledger.describe(counters, id_);
     }
-    Event event() const; // with the time, the world and the PC
+    Event event() const;    // with the time, the world and the PC
+    Event detailed_event(); // and with the mode and the instruction
+    void inquire(Inquiry& inquiry) override;
+    // A filter has changed its mind, so a line may now hold what memory would refuse.
+    void recheck_hits();
 
     sc_core::sc_in<bool> irq{"irq"};
     sc_core::sc_in<bool> fiq{"fiq"};
@@ -140,6 +144,17 @@ class Core : public sc_core::sc_module, public Processor {
     void halt();
     uint32_t* banked_register(const std::string& name);
 
+    // explanations.cpp
+    void report_use(const char* access, const std::string& subject, const Refusal& refusal);
+    Ruling nsacr_ruling(const char* rule, unsigned position) const;
+    void report_forbidden_extensions(unsigned extensions);
+    void check_code_hit(uint32_t address, const Mapping& mapping) {
+        if (!mapping.attributes.secure) {
+            l2_.bus().check_hit(
+                {id_, "L1 instruction cache", Purpose::Fetch, address + mapping.offset, address});
+        }
+    }
+
     // fetch.cpp
     bool recognise(Block& block);
     void depend_on(unsigned slot, Block& block);
@@ -216,6 +231,7 @@ class Core : public sc_core::sc_module, public Processor {
     bool cp14(unsigned name, uint32_t& value, bool write);
     bool cp15(unsigned name, uint32_t& value, bool write);
     std::optional<uint32_t> read_only_cp15(unsigned name) const;
+    Refusal cp15_refusal(Cp15 name, unsigned rights, bool write) const;
     void cp15_changed(Cp15 name);
     bool maintain_cache(unsigned name, uint32_t value);
     Mapping mapping_or_abort(uint32_t address);
@@ -254,6 +270,7 @@ class Core : public sc_core::sc_module, public Processor {
     DebugUnit debug_;
     bool pmu_line_ = false;
     bool cp15_disabled_ = false;
+    Writer nsacr_writer_;
     Observer* observer_ = nullptr;
     bool translated_for_observer_ = false;
     bool halted_ = false;

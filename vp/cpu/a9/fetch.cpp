@@ -106,6 +106,7 @@ bool Core::recognise(Block& block) {
         }
         if (ready) {
             depend_on(slot, block);
+            check_code_hit(address, entry->mapping);
         }
         address += length;
         bytes += length;
@@ -164,6 +165,8 @@ void Core::fetch_line(uint32_t address) {
     if (fetched.fault == fault::NONE) {
         if (const unsigned slot = l1_.find_code(address, *mapping); slot != CacheTags::kNoSlot) {
             fetched.bytes = l1_.instructions.line(slot);
+            check_code_hit(current_ != nullptr ? std::max(address, current_->pc) : address,
+                           *mapping);
         } else {
             fetched.fault = fetch_from_memory(address, Mapping(*mapping), fetched.bytes);
         }

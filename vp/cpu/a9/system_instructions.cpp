@@ -70,6 +70,7 @@ void Core::emulate(const Instruction& instruction) {
         break;
     case Op::ReadFloatSystem:
     case Op::WriteFloatSystem:
+        report_forbidden_extensions(VFP);
         require(state_.privileged() && float_accessible());
         float_system_register(word, instruction.op == Op::WriteFloatSystem);
         break;

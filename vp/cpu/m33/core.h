@@ -47,6 +47,7 @@ class Core : public sc_core::sc_module, public Processor {
     bool set_register(const std::string& name, uint32_t value) override;
     std::optional<uint32_t> physical(uint32_t address) override { return address; }
     std::optional<uint32_t> private_word(uint32_t address) const override;
+    void inquire(Inquiry& inquiry) override;
     Tick now() const override { return pipeline_.now(); }
     uint64_t busy_cycles() const override;
     Statistics statistics() const override;
@@ -155,8 +156,6 @@ class Core : public sc_core::sc_module, public Processor {
     Reply transport(Access access, uint32_t address, uint32_t& value, unsigned size, Mode mode,
                     Tick time);
     std::optional<uint8_t> peek(uint32_t address);
-    Event event(const char* kind, const char* access, uint32_t address,
-                const Refusal& refusal) const;
     void invalidate_direct_mem_ptr(sc_dt::uint64 /*start*/, sc_dt::uint64 /*end*/) {
         windows_.close_all();
     }
@@ -174,7 +173,14 @@ class Core : public sc_core::sc_module, public Processor {
         }
     }
 
+    // explanations.cpp
+    Event event(const char* kind, const char* access, uint32_t address,
+                const Refusal& refusal) const;
+    void report_use(const char* subject, const Refusal& refusal);
+
     // private_bus.cpp
+    Refusal private_refusal(uint32_t address, Mode mode) const;
+    void inquire_private(Inquiry& inquiry, Mode mode) const;
     bool access_private(Access access, uint32_t address, uint32_t& value, unsigned size, Mode mode);
 
     // faults.cpp

@@ -208,7 +208,10 @@ bool Core::leave_handler(uint32_t& token) {
     Nvic& nvic = state_.nvic;
     const bool forged = !state_.secure && (has_bit(token, ES) || !has_bit(token, DCRS));
     if (forged) {
-        host_.log.add(event("denied", "return", token, {"core", "EXC_RETURN", token}));
+        host_.log.add(
+            event("denied", "return", token,
+                  {"core", "EXC_RETURN", token,
+                   "a Non-secure handler must leave ES clear and DCRS set (SecureFault INVER)"}));
         token = (token & ~bit(ES)) | bit(DCRS);
     }
     if (!config_.fpu) {
@@ -258,7 +261,10 @@ bool Core::pop_frame(uint32_t token) {
         uint32_t found = 0;
         intact = pop(frame, found, mode);
         if (intact && found != signature(token)) {
-            host_.log.add(event("denied", "return", frame, {"core", "integrity signature", found}));
+            host_.log.add(event(
+                "denied", "return", frame,
+                {"core", "integrity signature", found,
+                 "the Secure stack holds no frame that the core pushed (SecureFault INVIS)"}));
             secure_fault(sfsr::INVIS);
             return false;
         }

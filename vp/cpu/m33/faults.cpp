@@ -55,6 +55,12 @@ void Core::usage_fault(unsigned cause, bool secure) {
 }
 
 void Core::secure_fault(unsigned cause) {
+    if (cause == sfsr::LSERR) {
+        report_use(
+            "the FPU's lazy stacking",
+            {"core", "FPCCR_S", state_.secure_bank.fpccr,
+             "LSPACT is set where no saving of registers can be pending (SecureFault LSERR)"});
+    }
     state_.sfsr |= bit(cause);
     raise({SecureFault, true});
 }

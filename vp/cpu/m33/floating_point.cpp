@@ -60,6 +60,11 @@ std::optional<bool> Core::fpu_forbidden_by(Mode mode) const {
 
 bool Core::check_fpu(Mode mode) {
     const std::optional<bool> world = fpu_forbidden_by(mode);
+    if (world && *world != mode.secure) {
+        report_use("the FPU",
+                   {"core", "NSACR", state_.nsacr,
+                    "bit {} is clear, so only Secure code may use it", 10, &state_.nsacr_writer});
+    }
     if (world) {
         usage_fault(cfsr::NOCP, *world);
     }

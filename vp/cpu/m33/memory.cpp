@@ -24,20 +24,6 @@ Sideband sideband_for(Mode mode, unsigned master) {
 
 } // namespace
 
-Event Core::event(const char* kind, const char* access, uint32_t address,
-                  const Refusal& refusal) const {
-    return {pipeline_.next_beat(),
-            id_,
-            state_.secure,
-            pc(),
-            kind,
-            access,
-            address,
-            refusal.unit != nullptr ? refusal.unit : "",
-            refusal.register_name != nullptr ? refusal.register_name : "",
-            refusal.register_value};
-}
-
 // What the engine translates. Whether it may be run is asked when it runs.
 uint16_t Core::read_code(uint32_t address) {
     uint16_t halfword = 0;
@@ -225,6 +211,8 @@ Core::Reply Core::transport(Access access, uint32_t address, uint32_t& value, un
                             Mode mode, Tick time) {
     const auto command = access == Access::Write ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND;
     Transaction transaction(command, address, &value, size, sideband_for(mode, id_));
+    transaction.sideband.pc = pc();
+    transaction.sideband.from_secure_code = state_.secure;
     sc_core::sc_time delay;
     pipeline_.prefetch_until(time);
     runner_.in_kernel(time, [&] { socket_->b_transport(transaction.payload, delay); });
@@ -233,7 +221,9 @@ Core::Reply Core::transport(Access access, uint32_t address, uint32_t& value, un
 
     const Sideband& reply = transaction.sideband;
     if (reply.refusal) {
-        host_.log.add(event("denied", name_of(access), address, reply.refusal));
+        Event denied = event("denied", name_of(access), address, reply.refusal);
+        denied.silent = transaction.payload.is_response_ok();
+        host_.log.add(std::move(denied));
     } else if (reply.unmodelled != nullptr) {
         host_.log.add_once_per_address(
             event("unmodelled", name_of(access), address, {reply.unmodelled}));

@@ -1,3 +1,4 @@
+#include "bus/inquiry.h"
 #include "cpu/m33/core.h"
 #include "cpu/m33/system_control.h"
 
@@ -56,17 +57,39 @@ std::optional<uint32_t> Core::private_word(uint32_t address) const {
     return SystemControl(copy, config_, page == kSystemControl).read(address - page).value_or(0);
 }
 
+Refusal Core::private_refusal(uint32_t address, Mode mode) const {
+    const bool may_trigger = (address & ~3U) == kTriggerRegister &&
+                             has_bit(state_.bank(mode.secure).ccr, ccr::USERSETMPEND);
+    if (mode.privileged || may_trigger) {
+        return {};
+    }
+    return {unit_at(address & ~0xFFFU), "CONTROL", control(mode.secure),
+            "only privileged code may use the core's own registers"};
+}
+
+void Core::inquire_private(Inquiry& inquiry, Mode mode) const {
+    const uint32_t page = inquiry.address & ~0xFFFU;
+    inquiry.target = unit_at(page);
+    inquiry.base = page;
+    inquiry.holds(inquiry.address, page + 0xFFF);
+    const bool ignorable = inquiry.access == Inquiry::Access::Write &&
+                           page == (mode.secure ? kNonSecureAlias : kSystemControl);
+    if (const Refusal refusal = private_refusal(inquiry.address, mode)) {
+        inquiry.steps.push_back({refusal, true});
+    } else if (const Refusal ignored = SystemControl::secure_only(inquiry.address - page);
+               ignored && ignorable) {
+        inquiry.steps.push_back({ignored, true, true});
+    }
+}
+
 bool Core::access_private(Access access, uint32_t address, uint32_t& value, unsigned size,
                           Mode mode) {
     const bool writing = access == Access::Write;
     const char* verb = writing ? "write" : "read";
     const uint32_t page = address & ~0xFFFU;
     const uint32_t word = address & ~3U;
-    const bool may_trigger =
-        word == kTriggerRegister && has_bit(state_.bank().ccr, ccr::USERSETMPEND);
-    if (!mode.privileged && !may_trigger) {
-        host_.log.add(
-            event("denied", verb, address, {unit_at(page), "CONTROL", control(mode.secure)}));
+    if (const Refusal refusal = private_refusal(address, mode)) {
+        host_.log.add(event("denied", verb, address, refusal));
         return false;
     }
     const Tick time = pipeline_.next_beat();
@@ -79,6 +102,7 @@ bool Core::access_private(Access access, uint32_t address, uint32_t& value, unsi
     const uint32_t lanes = byte_mask(size) << shift;
     const uint32_t written = (value << shift) & lanes;
     SystemControl view(state_, config_, mode.secure && page == kSystemControl);
+    view.writer = {true, state_.secure, id_, pc(), time};
     std::optional<uint32_t> result = 0;
     if (page == kNonSecureAlias && !mode.secure) {
         // Reads as zero, and ignores writes.
@@ -97,6 +121,11 @@ bool Core::access_private(Access access, uint32_t address, uint32_t& value, unsi
         return true;
     }
 
+    if (view.refusal) {
+        Event ignored = event("denied", verb, address, view.refusal);
+        ignored.silent = true;
+        host_.log.add(std::move(ignored));
+    }
     if (view.protection_changed) {
         windows_.close_all();
     }

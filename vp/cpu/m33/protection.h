@@ -54,6 +54,7 @@ class Idau {
 struct Region {
     uint32_t rbar = 0;
     uint32_t rlar = 0;
+    Writer rbar_writer = {}, rlar_writer = {};
 };
 
 struct RegionUnit {
@@ -68,6 +69,7 @@ struct RegionUnit {
     Match match(uint32_t address, Range& range) const;
 
     uint32_t ctrl = 0;
+    Writer ctrl_writer;
     uint32_t rnr = 0;
     std::vector<Region> regions;
 };
@@ -77,7 +79,8 @@ struct Attribution {
     Range range;
     std::optional<unsigned> sau_region;
     std::optional<unsigned> idau_region;
-    Refusal refusal;
+    Ruling sau;
+    Refusal refusal; // the SAU's ruling, unless the IDAU is stricter
 };
 
 struct Sau : RegionUnit {

@@ -158,6 +158,8 @@ struct State {
     uint32_t sfar = 0;
     uint32_t nsacr = 0;
     bool sysresetreqs = false;
+    Writer nsacr_writer;
+    std::array<Writer, 32> itns_writers;
 };
 
 } // namespace twoworlds::m33

@@ -94,6 +94,12 @@ std::optional<Split> split_register(uint32_t offset, const State& state, bool se
 
 } // namespace
 
+Refusal SystemControl::secure_only(uint32_t offset) {
+    const bool barred =
+        within(offset, SAU_CTRL, SFAR + 4) || within(offset, ITNS, IPR) || offset == NSACR;
+    return barred ? Ruling::fixed("system control space", kOnlySecure) : Refusal{};
+}
+
 std::optional<uint32_t> SystemControl::constant(uint32_t offset) const {
     if (within(offset, ID_PFR0, CPACR)) {
         const bool dsp = config_.dsp;
@@ -151,7 +157,8 @@ std::optional<SystemControl::Cell> SystemControl::region_cell(uint32_t offset) {
             return Cell{&nothing_, 0};
         }
         Region& region = state_.sau.regions[state_.sau.rnr];
-        return offset == SAU_RBAR ? Cell{&region.rbar, ~0x1FU} : Cell{&region.rlar, ~0x1CU};
+        return offset == SAU_RBAR ? Cell{&region.rbar, ~0x1FU, false, &region.rbar_writer}
+                                  : Cell{&region.rlar, ~0x1CU, false, &region.rlar_writer};
     }
     if (offset >= MPU_RBAR && offset <= MPU_RLAR_A3) {
         Mpu& mpu = bank_.mpu;
@@ -161,7 +168,8 @@ std::optional<SystemControl::Cell> SystemControl::region_cell(uint32_t offset) {
             return Cell{&nothing_, 0};
         }
         Region& region = mpu.regions[number];
-        return (offset - MPU_RBAR) % 8 == 0 ? Cell{&region.rbar, ~0U} : Cell{&region.rlar, ~0x10U};
+        return (offset - MPU_RBAR) % 8 == 0 ? Cell{&region.rbar, ~0U, false, &region.rbar_writer}
+                                            : Cell{&region.rlar, ~0x10U};
     }
     return std::nullopt;
 }
@@ -184,9 +192,9 @@ std::optional<SystemControl::Cell> SystemControl::cell(uint32_t offset) {
     case CPACR:
         return Cell{&bank_.cpacr, with_fpu & 0x00F0'0000};
     case NSACR:
-        return Cell{&state_.nsacr, with_fpu & secure_only & 0xC00};
+        return Cell{&state_.nsacr, with_fpu & secure_only & 0xC00, false, &state_.nsacr_writer};
     case MPU_CTRL:
-        return Cell{&bank_.mpu.ctrl, 7};
+        return Cell{&bank_.mpu.ctrl, 7, false, &bank_.mpu.ctrl_writer};
     case MPU_RNR:
         return Cell{&bank_.mpu.rnr, 0xFF};
     case MPU_MAIR0:
@@ -194,7 +202,7 @@ std::optional<SystemControl::Cell> SystemControl::cell(uint32_t offset) {
     case MPU_MAIR1:
         return Cell{&bank_.mpu.mair1, ~0U};
     case SAU_CTRL:
-        return Cell{&state_.sau.ctrl, secure_only & 3};
+        return Cell{&state_.sau.ctrl, secure_only & 3, false, &state_.sau.ctrl_writer};
     case SAU_RNR:
         return Cell{&state_.sau.rnr, secure_only & 0xFF};
     case SFSR:
@@ -239,6 +247,17 @@ uint32_t SystemControl::read_irq_bits(uint32_t offset) const {
     return offset >= ITNS && !secure_ ? 0 : bits;
 }
 
+// Only the first interrupt that a write was refused is named.
+void SystemControl::refuse_irq(unsigned line) {
+    if (refusal || line >= config_.irqs || visible(Exception::irq(line))) {
+        return;
+    }
+    const uint32_t itns = SystemControl(state_, config_, true).read_irq_bits(ITNS + line / 32 * 4);
+    refusal = {"NVIC", "NVIC_ITNS",
+               itns,   "the bit of IRQ {} is clear, so it is Secure",
+               line,   &state_.itns_writers[line / 32]};
+}
+
 void SystemControl::write_irq_bits(uint32_t offset, uint32_t value) {
     const uint32_t array = offset & ~0x7FU;
     const unsigned first = offset % 0x80 * 8;
@@ -247,8 +266,11 @@ void SystemControl::write_irq_bits(uint32_t offset, uint32_t value) {
         const bool one = has_bit(value, line % 32);
         if (array == ITNS && secure_) {
             nvic_.non_secure.set(irq, one);
-        } else if (!one || !visible(irq)) {
+            state_.itns_writers[line / 32] = writer;
+        } else if (!one) {
             continue;
+        } else if (!visible(irq)) {
+            refuse_irq(line);
         } else if (array == ISER || array == ICER) {
             nvic_.enabled.set(irq, array == ISER);
         } else if (array == ISPR) {
@@ -356,6 +378,7 @@ bool SystemControl::write(uint32_t offset, uint32_t value, uint32_t lanes) {
     const auto store = [&](uint32_t& to, uint32_t mask, bool clears) {
         to = clears ? to & ~(value & mask & lanes) : merge(to, value, mask & lanes);
     };
+    refusal = secure_ ? Refusal{} : secure_only(offset);
     if (offset >= SYST_CSR && offset <= SYST_CALIB) {
         bank_.systick.write(offset - SYST_CSR, value);
     } else if (within(offset, ISER, IPR)) {
@@ -365,6 +388,8 @@ bool SystemControl::write(uint32_t offset, uint32_t value, uint32_t lanes) {
             uint8_t* priority = priority_byte(offset + byte);
             if (priority != nullptr && has_bit(lanes, 8 * byte)) {
                 *priority = (value >> (8 * byte)) & config_.priority_mask();
+            } else if (offset < IPR_END && field(value & lanes, 8 * byte + 7, 8 * byte) != 0) {
+                refuse_irq(offset + byte - IPR);
             }
         }
     } else if (offset == ICSR) {
@@ -375,6 +400,7 @@ bool SystemControl::write(uint32_t offset, uint32_t value, uint32_t lanes) {
         write_aircr(value);
     } else if (offset == STIR) {
         if (field(value, 8, 0) < config_.irqs) {
+            refuse_irq(field(value, 8, 0));
             pend(Exception::irq(field(value, 8, 0)));
         }
     } else if (const auto split = split_register(offset, state_, secure_, config_.fpu)) {
@@ -382,6 +408,9 @@ bool SystemControl::write(uint32_t offset, uint32_t value, uint32_t lanes) {
         store(state_.secure_bank.*split->member, split->shared_writable, offset == CFSR);
     } else if (const auto plain = cell(offset)) {
         store(*plain->value, plain->mask, plain->write_clears);
+        if (plain->writer != nullptr && plain->mask != 0) {
+            *plain->writer = writer;
+        }
         protection_changed = offset >= MPU_CTRL && offset <= SAU_RLAR;
     } else {
         return constant(offset).has_value();

@@ -18,11 +18,16 @@ class SystemControl {
     // Both fail where there is no register. `lanes` are the bits that a narrow write covers.
     std::optional<uint32_t> read(uint32_t offset);
     bool write(uint32_t offset, uint32_t value, uint32_t lanes);
+    // Why a Non-secure write there is ignored, if it always is.
+    static Refusal secure_only(uint32_t offset);
+
+    Writer writer; // on whose behalf it writes
 
     // What the write did, beyond the registers.
     bool protection_changed = false;
     bool reset_requested = false;
     std::optional<Exception> pended;
+    Refusal refusal;
 
   private:
     // A register that just holds bits, with those that this world may read and write.
@@ -30,6 +35,7 @@ class SystemControl {
         uint32_t* value;
         uint32_t mask;
         bool write_clears = false;
+        Writer* writer = nullptr;
     };
 
     std::optional<Cell> cell(uint32_t offset);
@@ -38,6 +44,7 @@ class SystemControl {
     bool visible(Exception exception) const;
     void pend(Exception exception);
     uint32_t read_irq_bits(uint32_t offset) const;
+    void refuse_irq(unsigned line);
     void write_irq_bits(uint32_t offset, uint32_t value);
     uint8_t* priority_byte(uint32_t offset);
     uint32_t read_icsr() const;

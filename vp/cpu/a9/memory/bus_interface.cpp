@@ -2,7 +2,18 @@
 
 #include <cstring>
 
+#include "bus/inquiry.h"
+
 namespace twoworlds::a9 {
+
+namespace {
+
+const char* name_of_purpose(Purpose purpose) {
+    constexpr std::array kNames{"read", "write", "write", "fetch", "table walk", "write-back"};
+    return kNames[static_cast<size_t>(purpose)];
+}
+
+} // namespace
 
 BusInterface::BusInterface(const sc_core::sc_module_name& name, Matrix& matrix, const Clock& clock,
                            const AddressView& view, Host& host, bool timed, Witness witness)
@@ -107,6 +118,8 @@ Tick BusInterface::transact(const Request& request, uint32_t address, uint8_t* d
     sideband.privileged = request.privileged;
     sideband.master = request.core;
     sideband.timed = true;
+    sideband.pc = request.pc;
+    sideband.from_secure_code = request.from_secure_code;
     sc_core::sc_time delay;
     for (unsigned done = 0; done < size && !reply.failed();) {
         const unsigned length = std::min(size - done, 4 - (address + done) % 4);
@@ -120,7 +133,7 @@ Tick BusInterface::transact(const Request& request, uint32_t address, uint8_t* d
             reply.error = refusal || undecoded ? BusError::Decode : BusError::Slave;
         }
         if (refusal) {
-            report(request, "denied", refusal);
+            report(request, "denied", refusal, !reply.failed());
         } else if (undecoded) {
             report(request, "unmapped", {});
         } else if (word.sideband.unmodelled != nullptr) {
@@ -131,20 +144,63 @@ Tick BusInterface::transact(const Request& request, uint32_t address, uint8_t* d
     return delay.value();
 }
 
-void BusInterface::report(const Request& request, const char* kind, const Refusal& refusal) {
-    static constexpr std::array kAccesses{"read",  "write",      "write",
-                                          "fetch", "table walk", "write-back"};
+void BusInterface::report(const Request& request, const char* kind, const Refusal& refusal,
+                          bool silent) {
     Event event = witness_(request.core);
     event.kind = kind;
-    event.access = kAccesses[static_cast<size_t>(request.purpose)];
+    event.access = name_of_purpose(request.purpose);
     event.address = request.address;
-    event.unit = refusal ? refusal.unit : "";
-    event.register_name = refusal.register_name != nullptr ? refusal.register_name : "";
-    event.register_value = refusal.register_value;
+    event.silent = silent;
+    event.cite(refusal);
     if (event.kind == "unmodelled") {
         host_.log.add_once_per_address(std::move(event));
     } else {
         host_.log.add(std::move(event));
+    }
+}
+
+void BusInterface::warn_if_refused(const Hit& hit) {
+    const uint32_t offset = hit.address % kPageBytes;
+    const uint32_t key = (hit.address - offset) | (hit.purpose == Purpose::Fetch ? 1 : 0);
+    const Page known = page(hit.address, false);
+    if (!known.mapped || warned_.count(key) != 0) {
+        return;
+    }
+    Inquiry inquiry;
+    matrix_.inquire(inquiry, known.base + offset, hit.core, false);
+    const Inquiry::Step* refusal = inquiry.first_refusal();
+    if (refusal == nullptr) {
+        return;
+    }
+    warned_.insert(key);
+    Event event = witness_(hit.core);
+    event.kind = "stale";
+    event.access = name_of_purpose(hit.purpose);
+    event.address = hit.address;
+    event.subject = hit.cache;
+    event.cite(refusal->ruling);
+    if (hit.pc) {
+        event.pc = *hit.pc;
+        event.physical_pc = hit.address;
+    }
+    host_.log.add(std::move(event));
+}
+
+void BusInterface::inquire(unsigned core, Inquiry& inquiry) {
+    const uint32_t offset = inquiry.address % kPageBytes;
+    const uint32_t first = inquiry.address - offset;
+    const auto destination = view_.resolve(first);
+    inquiry.holds(inquiry.address, ~0U);
+    if (destination) {
+        matrix_.inquire(inquiry, destination->address + offset, core, inquiry.secure);
+    }
+    // The answer holds only as far as the view runs on unbroken.
+    for (uint64_t step = kPageBytes; step - offset <= inquiry.further; step += kPageBytes) {
+        const auto next = view_.resolve(first + step);
+        if (next.has_value() != destination.has_value() ||
+            (next && destination && next->address != destination->address + step)) {
+            inquiry.holds(offset, step - 1);
+        }
     }
 }
 

@@ -23,6 +23,24 @@ class BusInterface : public sc_core::sc_module {
     const uint8_t* direct(uint32_t address, bool secure);
     bool backdoor(tlm::tlm_command command, uint32_t address, uint8_t* data, size_t length);
     void forget_pages() { pages_.fill({}); }
+    void inquire(unsigned core, Inquiry& inquiry);
+
+    struct Hit {
+        unsigned core;
+        const char* cache;
+        Purpose purpose;
+        uint32_t address;
+        std::optional<uint32_t> pc = {}; // if the core is not yet there
+    };
+    // For a hit on a Non-secure line. Warns, once for each page, if memory would have refused.
+    void check_hit(const Hit& hit) {
+        if (TW_UNLIKELY(page(hit.address, false).bytes == nullptr)) {
+            warn_if_refused(hit);
+        }
+    }
+
+    // A filter may have changed its mind.
+    std::function<void()> on_security_change = [] {};
 
   private:
     struct Page {
@@ -49,9 +67,12 @@ class BusInterface : public sc_core::sc_module {
     Page discover(uint32_t key);
     Tick transact(const Request& request, uint32_t address, uint8_t* data, unsigned size,
                   Reply& reply);
-    void report(const Request& request, const char* kind, const Refusal& refusal);
+    void report(const Request& request, const char* kind, const Refusal& refusal,
+                bool silent = false);
+    void warn_if_refused(const Hit& hit);
     void invalidate_direct_mem_ptr(sc_dt::uint64 /*start*/, sc_dt::uint64 /*end*/) {
         forget_pages();
+        on_security_change();
     }
 
     Matrix& matrix_;
@@ -62,6 +83,7 @@ class BusInterface : public sc_core::sc_module {
     Witness witness_;
     sc_core::sc_vector<tlm_utils::simple_initiator_socket<BusInterface>> sockets_{"socket", kCores};
     std::array<Page, 1024> pages_;
+    std::set<uint32_t> warned_; // pages, with bit 0 for code
 };
 
 } // namespace twoworlds::a9

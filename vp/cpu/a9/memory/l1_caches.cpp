@@ -2,10 +2,10 @@
 
 namespace twoworlds::a9 {
 
-L1Caches::L1Caches(const Config& config, L2Cache& l2)
+L1Caches::L1Caches(unsigned core, const Config& config, L2Cache& l2)
     : data(config.l1.data_size, config.l1.data_ways),
-      instructions(config.l1.instruction_size, config.l1.instruction_ways), timing_(config.l1),
-      timed_(config.timed), l2_(l2) {}
+      instructions(config.l1.instruction_size, config.l1.instruction_ways), core_(core),
+      timing_(config.l1), timed_(config.timed), l2_(l2) {}
 
 unsigned L1Caches::find_ready(uint32_t address, bool secure, bool write) {
     const unsigned slot = data.find(address, secure);
@@ -13,8 +13,21 @@ unsigned L1Caches::find_ready(uint32_t address, bool secure, bool write) {
         (write && data.state(slot).ownership != Ownership::Modified)) {
         return CacheTags::kNoSlot;
     }
-    guesses_[address / kLineBytes % guesses_.size()] = slot;
+    if (std::exchange(guesses_[address / kLineBytes % guesses_.size()], slot) != slot) {
+        check_hit(address, secure, write ? Purpose::Write : Purpose::Read);
+    }
     return slot;
+}
+
+void L1Caches::forget_guesses() {
+    guesses_.fill(0);
+    guesses_[data.address(0) / kLineBytes % guesses_.size()] = data.slots() - 1;
+}
+
+void L1Caches::check_hit(uint32_t address, bool secure, Purpose purpose) {
+    if (!secure) {
+        l2_.bus().check_hit({core_, "L1 data cache", purpose, address});
+    }
 }
 
 L1Caches::Held L1Caches::acquire(const Request& request) {
@@ -22,11 +35,15 @@ L1Caches::Held L1Caches::acquire(const Request& request) {
     const Reply from_neighbour{request.cycle + (timed_ ? timing_.snoop : 0), &neighbour_};
     LineCache<DataState>::Line line;
     Held held{data.find(request.address, secure), {request.cycle}};
+    if (held.slot != CacheTags::kNoSlot) {
+        check_hit(request.address, secure, request.purpose);
+    }
     if (held.slot == CacheTags::kNoSlot) {
         ++data_counts.misses;
         const bool snooped = snoop(request, line);
         if (snooped) {
             ++coherent_hits;
+            check_hit(request.address, secure, request.purpose);
             held.reply = from_neighbour;
         } else {
             coherent_misses += coherent(request.attributes) ? 1 : 0;

@@ -28,7 +28,7 @@ class L1Caches {
         Reply reply;
     };
 
-    L1Caches(const Config& config, L2Cache& l2);
+    L1Caches(unsigned core, const Config& config, L2Cache& l2);
 
     bool caches(const Attributes& attributes) const {
         const bool write_back =
@@ -43,6 +43,8 @@ class L1Caches {
                    ? slot
                    : CacheTags::kNoSlot;
     }
+    // Sends the next hit on each line the long way, where it is checked against the filters.
+    void forget_guesses();
     // A line that can be used without asking anyone.
     unsigned find_ready(uint32_t address, bool secure, bool write);
     unsigned find_code(uint32_t address, const Mapping& mapping) const {
@@ -85,10 +87,12 @@ class L1Caches {
     bool coherent(const Attributes& attributes) const {
         return snooping && attributes.shared && smp && other->smp;
     }
+    void check_hit(uint32_t address, bool secure, Purpose purpose);
     bool snoop(const Request& request, LineCache<DataState>::Line& line);
     void take_reservation_from_other(const Request& request);
     Reply write_back(const Request& cause, unsigned slot);
 
+    unsigned core_;
     Config::L1 timing_;
     bool timed_;
     L2Cache& l2_;

@@ -27,6 +27,12 @@ bool L2Cache::looks_up(uint32_t address, const Attributes& attributes) {
            bus_.behind_l2(address, attributes.secure);
 }
 
+void L2Cache::check_hit(const Request& request) {
+    if (!request.attributes.secure && request.purpose != Purpose::WriteBack) {
+        bus_.check_hit({request.core, "L2 cache", request.purpose, request.address});
+    }
+}
+
 // Waits for the port that the cores share.
 Reply L2Cache::enter(const Request& request, unsigned size) {
     work_until(request.cycle);
@@ -70,6 +76,7 @@ Reply L2Cache::read(const Request& request, uint8_t* data, unsigned size) {
     const bool allocates = request.attributes.outer != Caching::None && !settings.no_fills;
     if (slot != kNoSlot) {
         ++counts[request.core][fetch ? FETCH_HIT : READ_HIT];
+        check_hit(request);
         std::memcpy(data, lines.at(slot, request.address), size);
         if (timed_) {
             reply.done = std::max(looked_up.cycle + settings.data_read + timing_.hit,
@@ -184,6 +191,7 @@ Reply L2Cache::write(const Request& request, uint8_t* data, unsigned size) {
     unsigned slot = lines.find(request.address, request.attributes.secure);
     if (slot != kNoSlot) {
         ++counts[request.core][WRITE_HIT];
+        check_hit(request);
     } else if (allocates && size == kLineBytes) {
         slot = allocate(request);
     } else if (allocates) {

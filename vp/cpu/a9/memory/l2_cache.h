@@ -71,6 +71,7 @@ class L2Cache {
     std::function<void(BusError)> on_error; // of a fill or a write-back
 
     void reset();
+    BusInterface& bus() { return bus_; }
 
   private:
     struct Sweep {
@@ -83,6 +84,7 @@ class L2Cache {
     static constexpr unsigned kEvictionBuffers = 3;
 
     bool looks_up(uint32_t address, const Attributes& attributes);
+    void check_hit(const Request& request);
     Reply enter(const Request& request, unsigned size);
     Reply pass_on(const Request& request, uint8_t* data, unsigned size, const Reply& entry);
     unsigned allocate(const Request& request);

@@ -113,10 +113,17 @@ Peripheral::Denial Pl310::deny(uint32_t offset, bool write) const {
         const bool lockdown = offset >= 0x900 && offset <= 0x954;
         if ((lockdown && !has_bit(auxiliary_, kNonSecureLockdown)) ||
             ((offset == 0x214 || offset == 0x220) && !has_bit(auxiliary_, kNonSecureInterrupts))) {
-            return {{"PL310", "aux_control", auxiliary_}, tlm::TLM_ADDRESS_ERROR_RESPONSE};
+            return {auxiliary_.ruling(
+                        "PL310",
+                        lockdown
+                            ? "bit {} is clear, so only Secure code may lock the cache down"
+                            : "bit {} is clear, so only Secure code may control its interrupts",
+                        lockdown ? kNonSecureLockdown : kNonSecureInterrupts),
+                    tlm::TLM_ADDRESS_ERROR_RESPONSE};
         }
         if (offset >> 8 == 0x1 || offset >> 8 == 0xC || offset == 0xF40 || offset == 0xF60) {
-            return {{"PL310"}, tlm::TLM_ADDRESS_ERROR_RESPONSE};
+            return {Ruling::fixed("PL310", "only Secure code may configure it"),
+                    tlm::TLM_ADDRESS_ERROR_RESPONSE};
         }
     }
     const bool fixed_while_enabled = offset >= 0x104 && offset <= 0x10C;

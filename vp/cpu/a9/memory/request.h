@@ -34,6 +34,8 @@ struct Request {
     Lockstep::Runner* runner = nullptr;
     Tick reached = 0;
     bool timed = true; // not if it rides on an earlier transfer
+    uint32_t pc = 0;   // for explanations, as is the next
+    bool from_secure_code = false;
 
     bool writes() const { return purpose == Purpose::Write || purpose == Purpose::WriteBack; }
 

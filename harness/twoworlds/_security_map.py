@@ -1,0 +1,70 @@
+"""Which world each address and each interrupt belongs to now."""
+
+from typing import Any, Literal, NamedTuple
+
+from twoworlds._board import Board
+from twoworlds._core import Platform
+from twoworlds._explain import Explainer
+from twoworlds._registers import World
+
+# "non-secure": that world can read it. "callable": Secure, with gateways. "blocked": neither world
+# can, since the core's attribution and the bus's filter disagree.
+Security = Literal["secure", "non-secure", "callable", "blocked"]
+
+_NVIC_ITNS = 0xE000_E380
+_READ = 0
+
+
+class Range(NamedTuple):
+    address: int
+    size: int
+    name: str  # of the memory or the device, as in the board file
+    security: Security
+
+
+class Interrupt(NamedTuple):
+    number: int  # an IRQ's on the Musca-A, and a GIC id on the Zynq
+    name: str  # of the device
+    world: World
+
+
+def address_ranges(platform: Platform, explainer: Explainer, core: int) -> list[Range]:
+    """All that is mapped, aliases too, as privileged code finds it. The MPU has no say."""
+    ranges: list[Range] = []
+    address = 0
+    while address < 1 << 32:
+        secure, other = (platform.inquire(core, address, _READ, s, True) for s in (True, False))
+        end = min(secure["last"], other["last"]) + 1
+        if name := explainer.target(secure):
+            found = Range(address, end - address, name, _security(secure, other))
+            last = ranges[-1] if ranges else None
+            if last and last.address + last.size == address and last[2:] == found[2:]:
+                found = ranges.pop()._replace(size=end - last.address)
+            ranges.append(found)
+        address = end
+    return ranges
+
+
+def interrupts(platform: Platform, board: Board, core: int) -> list[Interrupt]:
+    """Those that a device drives. On the Zynq, ids below 32 are CPU0's."""
+    if board._file.board == "musca-a":
+        words = [platform.private_word(core, _NVIC_ITNS + 4 * n) or 0 for n in range(16)]
+    else:
+        words = [v for k, v in sorted(platform.device_registers("gic").items()) if "ICDISR" in k]
+    return sorted(
+        Interrupt(n, name, "non-secure" if words[n // 32] >> n % 32 & 1 else "secure")
+        for name, device in board._file.parameters()["devices"].items()
+        for n in device.get("irqs", ())
+    )
+
+
+def _security(secure: dict[str, Any], non_secure: dict[str, Any]) -> Security:
+    if _passes(non_secure):
+        return "non-secure"
+    if not _passes(secure):
+        return "blocked"
+    return "callable" if secure["attribution"] == "callable" else "secure"
+
+
+def _passes(inquiry: dict[str, Any]) -> bool:
+    return not any(refuses and ruling["unit"] != "MPU" for refuses, ruling in inquiry["steps"])
