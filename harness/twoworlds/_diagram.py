@@ -32,7 +32,7 @@ class _Target:
     @property
     def width(self) -> float:
         texts = (self.name, self.detail, *(text for text, _ in self.contents))
-        return 0.16 + 0.064 * max(9, *map(len, texts))
+        return 0.16 + 0.064 * max(10, *map(len, texts))
 
 
 def bus_diagram(
@@ -100,7 +100,7 @@ def _caches(board: Board, core: int) -> str:
     parameters = board.parameters()
     if size := parameters.get(f"cores.cpu{core}.icache.size"):
         return f"{format_size(int(size))} cache"
-    return f"L1, {format_size(int(parameters['l2.size']))} L2"
+    return "L1, shared L2"
 
 
 def _draw_port(

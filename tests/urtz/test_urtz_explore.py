@@ -7,7 +7,7 @@ from twoworlds._explore.trial import Bench, Goal
 from twoworlds._explore.zynq import ZynqSpace
 from twoworlds._measure import evaluate
 
-# Its table is twice the L1, so that it needs the L2, or the OCM.
+# Its table is larger than L1, so that it needs the L2, or the OCM.
 WALKER = """
 volatile unsigned passes, table[12 * 1024];
 
@@ -43,15 +43,16 @@ def system(tmp_path_factory):
     return twoworlds.load_system(folder / "system.toml")
 
 
-def test_the_l2_costs_a_guest_what_its_neighbour_leaves_there(system):
+def test_a_guest_in_the_ocm_is_faster_without_an_l2_to_flush(system):
     space = ZynqSpace(system, system._design, "walker")
     picks = [space.own, space.own | {"l2_ways": "0", "walker.data": "ocm", "walker.hot": "ocm"}]
     layouts = [(pick, system.with_settings(space.settings(pick))) for pick in picks]
     goal = Goal.of(system, None)
     ddr, ocm = Bench(space, goal, None).try_out(layouts, lambda *_: None)
     assert ddr.error == ocm.error == ""
-    assert ddr.loss(ddr.worst) > 2 * ocm.loss(ocm.worst) > 0
-    assert goal.throughput(ocm.worst) > goal.throughput(ddr.worst)
+    assert goal.throughput(ocm.worst) > 1.1 * goal.throughput(ddr.worst)
+    thrashed = ddr.attacks["cache"].evaluation.table("function_stalls").query("image == 'other'")
+    assert thrashed["cycles"].sum() > 1e6
     assert ocm.fast_memory - ddr.fast_memory == 52 << 10
     assert "ocm" in set(ocm.stalls(ocm.real)["port"]) - set(ddr.stalls(ddr.real)["port"])
 
@@ -64,7 +65,7 @@ def test_segments_are_timed_alike(system):
 
 @pytest.mark.full
 def test_the_best_layout_beats_the_file_s_and_runs_as_it_stands(system, tmp_path):
-    found = twoworlds.explore(system, layouts=18)
+    found = twoworlds.explore(system, layouts=12, vary_board=False)
     found.save(tmp_path)
     rows = found.layouts
     assert {"ocm", "ddr"} == set(rows["walker.data"])

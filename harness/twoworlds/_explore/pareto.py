@@ -19,7 +19,7 @@ def pareto_plot(layouts: pd.DataFrame, unit: str) -> Figure:
     blown = layouts["budgets"] == BUDGETS[-1]
     groups = (
         (~layouts["pareto"] & ~blown, "dominated", "o", 18, PUBLISHED),
-        (layouts["pareto"] & ~blown, "on the Pareto front of all four", "o", 26, PALETTE[0]),
+        (layouts["pareto"] & ~blown, "on the Pareto front", "o", 26, PALETTE[0]),
         (blown, "over budget", "x", 20, PALETTE[5]),
         (layouts["as_in_file"], "as in the file", "+", 130, "black"),
         (layouts["rank"] == 1, "ranked first", "*", 150, PALETTE[1]),
