@@ -17,11 +17,16 @@ _M33_EXCEPTIONS = {
 }
 _A9_VECTORS = {
     1: "Undefined",
-    2: "SVC or SMC",
+    2: "SVC",
     3: "Prefetch abort",
     4: "Data abort",
     6: "IRQ",
     7: "FIQ",
+    10: "SMC",
+    11: "Prefetch abort (monitor)",
+    12: "Data abort (monitor)",
+    14: "IRQ (monitor)",
+    15: "FIQ (monitor)",
 }
 _FIRST_SHARED_ID = 32
 

@@ -37,6 +37,7 @@ class _Core:
 class _Counts:
     time: int
     cycles: Counter[int]  # by core
+    slept: Counter[int]
     stalls: Counter[tuple[int, str]]  # by core and cause
 
 
@@ -142,8 +143,9 @@ class Tracer:
         return short_name(found.image) if owner == NOBODY else owner, found.name
 
     def _count(self) -> _Counts:
-        counts = _Counts(self._platform.status()["time"], Counter(), Counter())
-        for core, _, cycles, _, _ in self._platform.usage():
+        counts = _Counts(self._platform.status()["time"], Counter(), Counter(), Counter())
+        for core, state, cycles, _, _ in self._platform.usage():
+            counts.slept[core] += cycles if state == ASLEEP else 0
             counts.cycles[core] += cycles
         for core, _, _, cause, _, cycles in self._platform.stalls():
             counts.stalls[core, cause] += cycles
@@ -164,9 +166,10 @@ class Tracer:
         before, now = self._counts, self._count()
         if now.time > before.time:
             self._counts, stalls = now, now.stalls - before.stalls
-            for silent in (core for core in self._cores if core.shown == _NOTHING):
-                self._show(silent, before.time, _SLEEPING)  # one that ran has left a mark
             for core, unit in enumerate(CORES):
+                # One that has slept since the start has left no mark.
+                if self._cores[core].shown == _NOTHING and now.slept[core] > before.slept[core]:
+                    self._show(self._cores[core], before.time, _SLEEPING)
                 spent = {cause: n for (whose, cause), n in stalls.items() if whose == core}
                 cycles = max(now.cycles[core] - before.cycles[core], sum(spent.values()))
                 shares = {cause: n / cycles for cause, n in spent.items()}

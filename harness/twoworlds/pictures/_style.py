@@ -41,7 +41,9 @@ def colours_of(names: Iterable[str]) -> dict[str, str]:
     return {name: "#B0B0B0" if name == NOBODY else next(colours) for name in dict.fromkeys(names)}
 
 
-def main_causes(causes: "pd.Series[str]", weights: "pd.Series[float]") -> "pd.Series[str]":
+def main_causes(
+    causes: "pd.Series[str]", weights: "pd.Series[float]"
+) -> "pd.Series[pd.CategoricalDtype[str]]":
     """As ordered categories: the heaviest first, and the slight ones together."""
     totals = weights.groupby(causes).sum().sort_values(ascending=False, kind="stable")
     kept = list(totals.index[: len(_OTHERS) - 1])

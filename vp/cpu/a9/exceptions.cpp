@@ -125,7 +125,9 @@ void Core::take(Vector vector, bool to_monitor) {
     const auto number = static_cast<unsigned>(vector);
     if (observer_ != nullptr) {
         observer_->interrupted();
-        observer_->took_exception(number, vector != Vector::Call && vector < Vector::Irq);
+        // The monitor's vectors are numbered after the others.
+        observer_->took_exception(number + (to_monitor ? kTargets.size() : 0),
+                                  vector != Vector::Call && vector < Vector::Irq);
     }
     const uint32_t saved = cpsr();
     const uint32_t link =
