@@ -85,7 +85,7 @@ class Observation:
             return summed.sort_values("cycles", ascending=False, kind="stable").reset_index()
 
         return Profile(
-            table(functions, ["address", "size"], ["calls", "instructions", "cycles"]),  # type: ignore[arg-type]
+            table(functions, ["address", "size"], ["calls", "instructions", "cycles"]),
             table(stalls, ["port", "target", "cause", "culprit"], ["cycles"]),  # type: ignore[arg-type]
         )
 
