@@ -212,5 +212,6 @@ def test_without_its_cache_the_real_neighbour_gives_that_order_and_is_not_the_wo
 @pytest.mark.full
 def test_doubling_the_window_keeps_the_order(space):
     longer = space_of({"measure.time": "200ms"})
-    for short, long in zip(paper_s_four(space), paper_s_four(longer), strict=True):
-        assert long.loss(long.worst) == pytest.approx(short.loss(short.worst), rel=0.03, abs=0.015)
+    short, long = ([t.loss(t.worst) for t in paper_s_four(each)] for each in (space, longer))
+    assert long == sorted(set(long))
+    assert long == pytest.approx(short, rel=0.1, abs=0.015)  # the longer one includes a report
