@@ -23,4 +23,5 @@ endif()
 
 install(DIRECTORY hypervisor/ DESTINATION twoworlds/firmware)
 install(DIRECTORY experiments/ DESTINATION twoworlds/experiments PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY notebooks DESTINATION twoworlds PATTERN .ipynb_checkpoints EXCLUDE)
 install(FILES vp/musca_a/musca-a.toml vp/zynq7000/zynq7000.toml DESTINATION twoworlds/boards)

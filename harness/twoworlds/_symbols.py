@@ -60,11 +60,14 @@ class Symbols:
     def find(self, name: str, image: str | None = None) -> Located:
         if image is not None and image not in self.images:
             raise InputError(f"unknown image {image!r}; {suggest(image, self.images)}")
-        matches = {
-            found.physical: found
+        named = [
+            found
             for found in self._all
             if name in (found.symbol.name, found.name) and image in (None, found.image)
-        }
+        ]
+        # A definition wins over another image's import of it, as of a Secure gateway.
+        named.sort(key=lambda found: (found.symbol.code_end is not None, found.symbol.size))
+        matches = {found.physical: found for found in named}
         if len(matches) != 1:
             raise InputError(f"the images define {name!r} at {len(matches)} addresses, not one")
         return matches.popitem()[1]
