@@ -64,7 +64,7 @@ class Disassembler:
         self._it_state = status >> 25 & 3 | status >> 8 & 0xFC
 
     def __call__(self, start: Located | int | None, count: int | None) -> Disassembly:
-        """A symbol is read from its image's place in memory, and an address through the core."""
+        """A symbol is read where its image lies, if that is memory; the rest through the core."""
         if count is not None and not 0 < count <= _MOST:
             raise InputError(f"cannot show {count} instructions; choose 1 to {_MOST}")
         if isinstance(start, Located):
@@ -73,7 +73,7 @@ class Disassembler:
         else:
             address, end = self._pc if start is None else start & ~1, None
             offset = self._translated(address) - address
-        count = _MOST if end else count or _USUAL_COUNT
+        count = min((end - address + 1) // 2, _MOST) if end else count or _USUAL_COUNT
         lines = self._read(address, offset, count, isinstance(start, Located))
         return Disassembly([line for line in lines if not end or line.address < end], self._pc)
 
@@ -84,7 +84,7 @@ class Disassembler:
     def _read(self, address: int, offset: int, count: int, named: bool) -> list[Instruction]:
         secure = self._secure or named
         owner = self._symbols.function_at(address, secure, address + offset)
-        if named and (self._platform.physical(self._core, address) is None or offset):
+        if named and self._platform.read(address + offset, 2):
             memory, start = Memory(self._platform), address + offset
         else:
             memory, start = Memory(self._platform, self._core), address

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from twoworlds._display import table
+
 
 def _when(seconds: float) -> str:
     return f"{seconds * 1e3:.6f} ms"
@@ -87,6 +89,12 @@ class Event(Ruling):
             self._consequence(),
         ]
         return "\n    ".join(filter(None, lines))
+
+    def __repr__(self) -> str:
+        return f"<Event: {self}>"
+
+    def _repr_html_(self) -> str:
+        return table(self.kind, [[line.strip()] for line in self.explain().splitlines()])
 
     def _what(self) -> str:
         access = f"{self.access} at {self.address:#010x}"

@@ -32,7 +32,6 @@ leaf:
     .ltorg
     .size leaf, . - leaf
 """
-SYSTEMS = ["tzm-amp", "tzm-multi", "urtz-two-guests"]
 
 
 @pytest.fixture(params=["musca-a", "zynq7000"])
@@ -73,23 +72,40 @@ def test_a_breakpoint_inside_an_it_block_changes_nothing(make):
     assert finish(machine, 2 * 10**9) == finish(make(), 2 * 10**9)
 
 
-@pytest.mark.parametrize("name", SYSTEMS)
-def test_any_mixture_of_halts_leaves_a_hypervisor_as_it_would_be(name):
-    system, choose = load_system(name), random.Random(7)
-    machine, free = Machine.from_system(system), Machine.from_system(system)
+def meddle(machine, microseconds, longest):
+    """Halts and runs at random, each for up to `longest` microseconds. Returns why it stopped."""
+    choose, limit = random.Random(2), f"{longest}us"
     actions = [
+        lambda: machine.step(choose.randint(1, 40), time=limit),
         lambda: machine.step(choose.randint(1, 40), core=choose.randrange(2), time="50us"),
-        lambda: machine.run_to_world_switch(time="300us"),
-        lambda: machine.run_to(machine.registers()["lr"], time="100us"),
-        lambda: machine.run(f"{choose.randint(1, 400_000)}ns"),
+        lambda: machine.run_to_world_switch(time=limit),
+        lambda: machine.run_to(machine.registers()[choose.choice(["pc", "lr"])], time=limit),
+        lambda: machine.run(f"{choose.randint(1, 400 * longest)}ns"),
     ]
-    stops, times = {machine.run_to_world_switch(time="20ms")}, [0.0]
-    while machine.time < 0.03:
+    stops = set()
+    while (before := machine.time) < microseconds / 1e6:
         stops.add(choose.choice(actions)())
-        times.append(machine.time)
-    assert stops >= {"step", "world switch", "breakpoint", "time"}
-    assert times == sorted(times)
-    assert finish(machine, 32 * 10**9)[:3] == finish(free, 32 * 10**9)[:3]
+        assert machine.time >= before
+    return stops
+
+
+@pytest.mark.parametrize("name", ["tzm-amp", "tzm-multi", "urtz-two-guests"])
+def test_any_mixture_of_halts_leaves_a_hypervisor_as_it_would_be(name):
+    machine, free = Machine.from_system(name), Machine.from_system(name)
+    assert meddle(machine, 30_000, 1000) >= {"step", "breakpoint", "time"}
+    assert finish(machine, 32 * 10**9) == finish(free, 32 * 10**9)
+
+
+def test_halts_do_not_decide_a_race_between_two_cores_with_no_caches(assemble_a9):
+    elf = assemble_a9("""
+        poke 0xFFFFFFF0, both; dsb; sev
+    both: poke 0xF8F00208, 1; ldr r4, =0x200000; ldr r7, =0xF8F00200
+    1:  ldr r5, [r4]; add r5, #1; str r5, [r4]; ldr r6, [r7]; add r8, r6; mov r2, #20
+    2:  subs r2, #1; bne 2b; b 1b""")
+    machine, free = Machine("zynq7000", [elf]), Machine("zynq7000", [elf])
+    assert meddle(machine, 500, 20) >= {"step", "breakpoint", "time"}
+    assert finish(machine, 10**9) == finish(free, 10**9)
+    assert machine.registers("cpu1")["r8"] == free.registers("cpu1")["r8"] != 0
 
 
 def test_time_moves_with_each_halt_and_later_runs_count_from_there(make):

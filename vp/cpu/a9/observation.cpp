@@ -13,7 +13,9 @@ constexpr unsigned kFloatWords = 64;
 
 void Core::observe_with(Observer* observer) {
     observer_ = observer;
-    code_view_changed();
+    // As code_view_changed(), but an uncached line is kept: fetching it again would take time.
+    code_view_ += 2;
+    wary_ = 1;
 }
 
 void Core::report_instruction() {

@@ -138,6 +138,7 @@ void Core::exclusive(const Instruction& instruction) {
         retry();
     }
     const uint32_t address = cpu_.r[rn] + (has_offset ? 4 * field(e, 7, 0) : 0);
+    report_access(address, size, !loads);
     if (loads) {
         cpu_.r[rt] = access_or_fault(Access::Read, address, 0, size);
         const Window& window = table_->slot(Access::Read, address);
