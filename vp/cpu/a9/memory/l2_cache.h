@@ -76,7 +76,7 @@ class L2Cache {
   private:
     struct Sweep {
         Request request{};
-        Maintenance operation{};
+        Maintenance operation = Maintenance::Clean;
         uint32_t ways = 0;
         unsigned set = 0;
     };
