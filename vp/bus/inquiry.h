@@ -23,7 +23,7 @@ struct Inquiry {
     bool secure = true;
     bool privileged = true;
 
-    std::vector<Step> steps = {};
+    std::vector<Step> steps;
     const char* attribution = ""; // if the core has one
     const char* target = nullptr; // the memory or the bus that answers, if any
     uint32_t base = 0;            // of what answers, on the matrix

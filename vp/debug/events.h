@@ -22,18 +22,18 @@ struct Event {
     std::string unit;
     std::string register_name; // the one that decided
     uint32_t register_value = 0;
-    std::string actor = {};  // who did it, if no core did
-    std::string reason = {}; // of a fault or a lockdown, in words
+    std::string actor;  // who did it, if no core did
+    std::string reason; // of a fault or a lockdown, in words
 
     const char* rule = ""; // these three are the Ruling's
     unsigned index = 0;
-    std::optional<Writer> writer = {};
-    std::string subject = {}; // what was used, if the address does not say
-    bool silent = false;      // firmware got no error
+    std::optional<Writer> writer;
+    std::string subject; // what was used, if the address does not say
+    bool silent = false; // firmware got no error
 
     const char* mode = "";
     uint32_t physical_pc = 0;
-    std::optional<uint32_t> code = {}; // the four bytes at the PC
+    std::optional<uint32_t> code; // the four bytes at the PC
     bool thumb = true;
 
     void cite(const Ruling& ruling) {

@@ -42,7 +42,11 @@ pybind11::list events_from(Platform& platform, size_t first) {
 pybind11::dict ask(Platform& platform, unsigned core, uint32_t address, unsigned access,
                    bool secure, bool privileged) {
     return platform.with_board([&](Board& board, Host& /*host*/) {
-        Inquiry inquiry{address, static_cast<Inquiry::Access>(access), secure, privileged};
+        Inquiry inquiry;
+        inquiry.address = address;
+        inquiry.access = static_cast<Inquiry::Access>(access);
+        inquiry.secure = secure;
+        inquiry.privileged = privileged;
         board.processors().at(core)->inquire(inquiry);
         pybind11::list steps;
         for (const Inquiry::Step& step : inquiry.steps) {

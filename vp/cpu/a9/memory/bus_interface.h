@@ -30,7 +30,7 @@ class BusInterface : public sc_core::sc_module {
         const char* cache;
         Purpose purpose;
         uint32_t address;
-        std::optional<uint32_t> pc = {}; // if the core is not yet there
+        std::optional<uint32_t> pc = std::nullopt; // if the core is not yet there
     };
     // For a hit on a Non-secure line. Warns, once for each page, if memory would have refused.
     void check_hit(const Hit& hit) {
