@@ -86,7 +86,7 @@ class Observation:
 
         return Profile(
             table(functions, ["address", "size"], ["calls", "instructions", "cycles"]),
-            table(stalls, ["port", "target", "cause", "culprit"], ["cycles"]),  # type: ignore[arg-type]
+            table(stalls, ["port", "target", "cause", "culprit"], ["cycles"]),
         )
 
     def time_calls(self, function: Located) -> Timing:

@@ -46,7 +46,7 @@ struct Slave {
     Port* port = nullptr;
     const Clock* clock = nullptr;
     unsigned word_cycles = 1;
-    unsigned seek_cycles = 0;    // more, unless the word follows the last (flash) or its row is open
+    unsigned seek_cycles = 0; // more, unless the word follows the last (flash) or its row is open
     unsigned latency_cycles = 0; // more, after the port is free for the next transfer
     unsigned words_at_once = 1;  // the width of the data path
     unsigned row_bytes = 0;      // of DRAM, whose banks take rows in turn and keep one open each

@@ -57,7 +57,7 @@ struct PartitionConfig {
     uint8_t interrupt_limit; // the highest level of its Secure interrupts
     uint8_t domain;
     uint16_t own_slices; // those that a guest is linked into, one bit each
-    uint32_t base; // of its memory, as it sees it, and where it starts
+    uint32_t base;       // of its memory, as it sees it, and where it starts
     uint32_t physical;
     uint32_t size;
     uint32_t image; // where the system image holds its binary
