@@ -11,8 +11,8 @@ fetching its data again. So ours rank by their working sets: bitcount loses leas
 The paper gives the same explanation, but its bars rank the other way. There bitcount, with 512
 bytes of data, loses 240 µs in each period, against Thread-Metric's 177 and qsort's 170 to 190.
 Nothing in our model does that. The means at 20 and 10 ms are missed because of the programs with
-the most data, which have time to dirty much of the L2. Three of the paper's small inputs lose less
-at 20 ms than its own switch takes.
+the most data, which have time to dirty much of the L2. Five of the paper's twelve bars show a
+smaller loss at 20 ms than its own switch takes.
 
 The rows under `confined/` keep all lines in one 64 KiB way of the L2, and flush only that. The
 switch is cheaper, but a program with more data misses the other ways all the time. For it,
