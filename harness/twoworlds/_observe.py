@@ -1,6 +1,6 @@
 """Watching the cores as they run. It slows the simulator, and changes no simulated cycle."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -79,7 +79,9 @@ class Observation:
             functions.append((*name, address, size, calls if start == address else 0, *spent))
             stalls += [(*name, *wait) for wait in waits]
 
-        def table(rows: list[tuple[object, ...]], keys: list[str], sums: list[str]) -> pd.DataFrame:
+        def table(
+            rows: Sequence[tuple[object, ...]], keys: list[str], sums: list[str]
+        ) -> pd.DataFrame:
             keys = ["core", "world", "image", "function", *keys]
             summed = pd.DataFrame(rows, columns=keys + sums).groupby(keys)[sums].sum()
             return summed.sort_values("cycles", ascending=False, kind="stable").reset_index()
