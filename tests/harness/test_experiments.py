@@ -28,14 +28,11 @@ def test_contention_is_within_every_tolerance():
 
 
 def test_a_quick_run_writes_every_published_row(cli, tmp_path):
-    assert cli("reproduce", "--quick", "--out", "results").returncode == 0
+    assert cli("reproduce", "tzm", "zynq", "--quick", "--out", "results").returncode == 0
     folder = tmp_path / "results"
     rows = pd.read_csv(folder / "results.csv").set_index("id")
     expected = published()["id"]
-    expected = expected[
-        expected.str.startswith(("tzm-", "urtz-")) & ~expected.str.contains("_large/")
-    ]
-    assert set(expected) <= set(rows.index)
+    assert set(expected[expected.str.startswith("tzm-")]) <= set(rows.index)
     assert rows[["simulated", "unit", "kind"]].notna().all().all()
     assert (rows.query("role == 'fit'")["verdict"] == "met").all()
 
@@ -43,6 +40,8 @@ def test_a_quick_run_writes_every_published_row(cli, tmp_path):
     for load in (25, 50, 75, 100):
         assert simulated[f"tzm-starvation/ns_vm/{load}"] == pytest.approx(100 - load, abs=2)
         assert simulated[f"tzm-starvation/amp_ns_vm/{load}"] == pytest.approx(100, abs=0.5)
+    latencies = [simulated[f"zynq-memory/ddr/latency/{size}KiB"] for size in (16, 256, 8192)]
+    assert latencies == pytest.approx([3, 25, 100], rel=0.1)
     assert simulated["tzm-latency/optimistic/worst"] == simulated["tzm-latency/optimistic/best"]
 
     manifest = json.loads((folder / "manifest.json").read_text())

@@ -1,5 +1,5 @@
 import pytest
-from zynq_images import write_images
+from flash_image import write_images
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,7 @@ from subprocess import PIPE, Popen
 
 import pytest
 from console import SHELL_PROMPT, U_BOOT_PROMPT, Console
-from zynq_images import FLASH_LAYOUT
+from flash_image import FLASH_LAYOUT
 
 from twoworlds import Machine
 
