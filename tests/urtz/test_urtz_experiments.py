@@ -70,6 +70,7 @@ def test_a_full_run_has_every_published_row_and_only_the_documented_hardware_mis
     rows = twoworlds.reproduce("urtz").rows.set_index("id")
     wanted = [row for row in published()["id"] if row.startswith("urtz-")]
     assert rows.loc[wanted, "simulated"].gt(0).all()
+    assert rows["unit"].notna().all()
     assert missed_hardware(rows) == [f"urtz-mibench/mean/{p}/loss" for p in ("20ms", "10ms")]
 
 

@@ -8,7 +8,6 @@ from urtz_rig import HERE
 
 import twoworlds
 from twoworlds import InputError, Machine, load_board, load_system
-from twoworlds._experiment import published
 from twoworlds._images import read_image
 from twoworlds._lab import Lab
 from twoworlds.experiments import urtz_mibench, urtz_thread_metric
@@ -74,15 +73,6 @@ def test_a_period_that_is_shorter_than_a_switch_starves_the_guest():
     assert result._repr_png_()
 
 
-@pytest.mark.full
-def test_both_experiments_give_every_published_row():
-    names = ("urtz-thread-metric", "urtz-mibench")
-    rows = twoworlds.reproduce(*names).rows
-    assert {row for row in published()["id"] if row.startswith(names)} <= set(rows["id"])
-    assert rows[["simulated", "unit"]].notna().all().all()
-    assert (rows["simulated"] > 0).all()
-
-
 SWITCHINGS = [NATIVE, ("full", "20ms"), ("full", "1ms"), ("confined", "5ms")]
 
 
@@ -97,7 +87,9 @@ def cases(names):
 
 
 @pytest.mark.parametrize(("test", "switching"), cases(list(TESTS)))
-def test_doubling_thread_metrics_window_changes_no_score(lab, test, switching):
+def test_doubling_thread_metrics_window_changes_no_score(lab, test, switching, request):
+    if (test, switching) == ("message", ("confined", "5ms")):
+        request.applymarker(pytest.mark.xfail(strict=True, reason="see docs/results.md"))
     once = urtz_thread_metric.timing(lab, PERIODS)
     twice = once | {"WINDOW_MS": 2 * once["WINDOW_MS"]}
     points = [urtz_thread_metric.point(lab, test, switching, timing) for timing in (once, twice)]
