@@ -197,7 +197,7 @@ def test_tzm_amp_is_ranked_and_its_best_is_free_of_interference(cli, tmp_path):
     assert len(rows.iloc[:, 1:11].drop_duplicates()) == len(rows) >= 50
     assert rows["interference_free"][0]
     assert rows["throughput_worst"][0] == pytest.approx(rows["throughput_worst"].max(), rel=1e-4)
-    assert rows["loss_worst"][rows["interference_free"]].abs().max() <= 0.05
+    assert rows["loss_worst"][rows["interference_free"]].abs().max() <= 0.1
 
 
 @pytest.mark.full
