@@ -87,14 +87,13 @@ def cases(names):
 
 
 @pytest.mark.parametrize(("test", "switching"), cases(list(TESTS)))
-def test_doubling_thread_metrics_window_changes_no_score(lab, test, switching, request):
-    if (test, switching) == ("message", ("confined", "5ms")):
-        request.applymarker(pytest.mark.xfail(strict=True, reason="see docs/results.md"))
-    once = urtz_thread_metric.timing(lab, PERIODS)
-    twice = once | {"WINDOW_MS": 2 * once["WINDOW_MS"]}
-    points = [urtz_thread_metric.point(lab, test, switching, timing) for timing in (once, twice)]
-    short, long = (m.lines("score")[0][0] for m in lab.measure(dict(enumerate(points))).values())
-    assert long == pytest.approx(2 * short, rel=0.0005)
+def test_doubling_thread_metrics_window_changes_no_score(lab, test, switching):
+    """With a second window of the same image, since another constant would move the code."""
+    timing = urtz_thread_metric.timing(lab, PERIODS)
+    machine = Machine.from_system(urtz_thread_metric.point(lab, test, switching, timing).system)
+    machine.run(f"{2 * sum(timing.values()) + 30}ms")
+    first, second = map(int, re.findall(r"score (\d+)", machine.console))
+    assert first + second == pytest.approx(2 * first, rel=0.0005)
 
 
 @pytest.mark.parametrize(("program", "switching"), cases(urtz_mibench.PROGRAMS))
