@@ -96,7 +96,11 @@ def test_doubling_a_window_changes_no_score(configuration, test, settings, windo
     assert (first + second) / 2 == pytest.approx(first, rel=0.001)
 
 
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path",
+    [pytest.param(p, marks=() if p.stem == "layouts" else pytest.mark.full) for p in NOTEBOOKS],
+    ids=lambda path: path.stem,
+)
 def test_a_notebook_runs_and_draws(path):
     notebook = nbformat.read(path, as_version=4)
     nbclient.NotebookClient(notebook, timeout=600).execute()
