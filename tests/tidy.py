@@ -6,6 +6,7 @@ SystemC's headers take far longer than our code, so each folder is checked as on
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -17,29 +18,24 @@ ROOT = Path(__file__).parents[1].resolve()
 
 
 def flags_of(entry):
-    """Those that Clang needs, without GCC's precompiled header."""
+    """Those that Clang needs."""
     kept, words = [], iter(shlex.split(entry["command"]))
     for word in words:
         if word in ("-isystem", "-include"):
-            argument = next(words)
-            kept += [] if "cmake_pch" in argument else [word, argument]
+            kept += [word, next(words)]
         elif word.startswith(("-I", "-D", "-std")):
             kept.append(word)
     return kept
 
 
 def units(build):
-    by_folder = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"]).resolve()
         if "Unity" in source.parts:
-            by_folder[ROOT / "tests/models"] = (
-                flags_of(entry),
-                sorted(ROOT.glob("tests/models/*.cpp")),
-            )
+            included = re.findall(r'#include "(.*)"', source.read_text())
+            yield flags_of(entry), [Path(name) for name in included]
         elif source.is_relative_to(ROOT / "vp"):
-            by_folder.setdefault(source.parent, (flags_of(entry), []))[1].append(source)
-    return by_folder.values()
+            yield flags_of(entry), [source]
 
 
 def check(unit):

@@ -15,10 +15,18 @@ target_compile_definitions(vp PUBLIC SC_INCLUDE_DYNAMIC_PROCESSES)
 target_compile_options(vp PUBLIC ${WARNINGS})
 target_link_libraries(vp PUBLIC PkgConfig::SystemC Boost::context OpenSSL::Crypto
   PRIVATE engine capstone)
-target_precompile_headers(vp PRIVATE <systemc> <tlm>)
+# SystemC's headers take longer than our code, and a core's files gain from being inlined together.
+# So each folder is compiled as one unit, and names must be unique across its files.
+set_target_properties(vp PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS sources)
+  file(RELATIVE_PATH path "${CMAKE_CURRENT_SOURCE_DIR}" "${source}")
+  get_filename_component(folder "${path}" DIRECTORY)
+  string(MAKE_C_IDENTIFIER "${folder}" group)
+  set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${group})
+endforeach()
 
 pybind11_add_module(_core NO_EXTRAS python/module.cpp python/explanations.cpp python/observation.cpp)
 target_link_libraries(_core PRIVATE vp)
 target_link_options(_core PRIVATE -Wl,--exclude-libs,ALL)
-set_target_properties(_core PROPERTIES INSTALL_RPATH "$ORIGIN")
+set_target_properties(_core PROPERTIES INSTALL_RPATH "$ORIGIN" UNITY_BUILD ON)
 install(TARGETS _core DESTINATION twoworlds)
