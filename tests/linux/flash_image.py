@@ -6,13 +6,13 @@ import shutil
 import sys
 from pathlib import Path
 
-from build_cache import BuildError, run
-from debian_packages import LINUX, U_BOOT
-from initramfs import initramfs
-from kbuild import Kbuild
+from twoworlds._linux.debian import U_BOOT
+from twoworlds._linux.initramfs import initramfs, program
+from twoworlds._linux.kbuild import Kbuild
+from twoworlds._linux.tools import ARMHF, BuildError, run
+from twoworlds._linux.zynq import KERNEL as ZYNQ_LINUX
 
 _HERE = Path(__file__).resolve().parent
-_TOOLS = "arm-linux-gnueabihf-"
 
 # Offsets in the flash: where the SPL looks for U-Boot, and U-Boot's boot command for Linux.
 FLASH_LAYOUT = {"boot.bin": 0, "u-boot.img": 0x10_0000, "linux.img": 0x20_0000}
@@ -20,27 +20,11 @@ FLASH_LAYOUT = {"boot.bin": 0, "u-boot.img": 0x10_0000, "linux.img": 0x20_0000}
 ZYNQ_U_BOOT = Kbuild(
     name="u-boot-zynq",
     source=U_BOOT,
-    architecture="arm",
-    tool_prefix=_TOOLS,
+    target=ARMHF,
     defconfig="configs/xilinx_zynq_virt_defconfig",
     fragments=(_HERE / "config/u-boot-zynq.config",),
-    targets=("all",),
+    goals=("all",),
     products=("spl/boot.bin", "u-boot.img", "u-boot.elf", "tools/mkimage"),
-)
-ZYNQ_LINUX = Kbuild(
-    name="linux-zynq",
-    source=LINUX,
-    architecture="arm",
-    tool_prefix=_TOOLS,
-    defconfig=None,
-    fragments=(_HERE / "config/linux.config", _HERE / "config/linux-zynq.config"),
-    targets=("zImage", "zynq-zybo.dtb"),
-    products=(
-        "arch/arm/boot/Image",
-        "arch/arm/boot/zImage",
-        "arch/arm/boot/dts/zynq-zybo.dtb",
-        "vmlinux",
-    ),
 )
 
 
@@ -48,20 +32,7 @@ def write_images(out: Path) -> None:
     """Writes flash.bin, its parts, and what loads without a flash."""
     for recipe in (ZYNQ_U_BOOT, ZYNQ_LINUX):
         shutil.copytree(recipe.build(), out, dirs_exist_ok=True)
-    program = out / "count_events"
-    run(
-        f"{_TOOLS}gcc",
-        "-Os",
-        "-Wall",
-        "-Wextra",
-        "-Werror",
-        "-static",
-        "-s",
-        _HERE / "guest/count_events.c",
-        "-o",
-        program,
-    )
-    (out / "initramfs.cpio").write_bytes(initramfs("armhf", [program]))
+    shutil.copy(initramfs(ARMHF, programs=[program(ARMHF, _HERE / "guest/count_events.c")]), out)
     run(
         "env",
         "SOURCE_DATE_EPOCH=0",

@@ -11,7 +11,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from build_cache import BUILD, made_once, run
+from twoworlds._linux.tools import cached, run
 
 _HOST_APT = Path("/etc/apt")
 
@@ -23,8 +23,11 @@ class Package:
     architecture: str  # or "all", or "source"
 
     def fetch(self) -> list[Path]:
-        name = f"{self.name}_{self.version}_{self.architecture}".replace(":", "-")
-        return sorted(made_once(BUILD / "downloads" / name, self._download).iterdir())
+        return sorted(cached(self.name, [self], self._download).iterdir())
+
+    def identity(self) -> list[str]:
+        """The names of its files, which hold the version that was really fetched."""
+        return [file.name for file in self.fetch()]
 
     def unpack(self, destination: Path) -> Path:
         """Returns the top of the tree: of the source, if the package is or holds one."""

@@ -4,11 +4,12 @@ import os
 import shutil
 import sys
 import tempfile
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from build_cache import BUILD, BuildError, digest, made_once, run
-from debian_packages import Package
+from twoworlds._linux.debian import Package
+from twoworlds._linux.tools import BuildError, Target, cached, run
 
 # Without these an image would record who built it, where and when.
 _ANONYMOUS = (
@@ -23,34 +24,42 @@ _ANONYMOUS = (
 class Kbuild:
     name: str
     source: Package
-    architecture: str
-    tool_prefix: str
+    target: Target
     defconfig: str | None  # a path in the tree; with none, all is off that no fragment turns on
     fragments: tuple[Path, ...]
-    targets: tuple[str, ...]
+    goals: tuple[str, ...]
     products: tuple[str, ...]  # paths in the tree
+    patches: tuple[Path, ...] = ()
+    overlay: Mapping[str, Path] = field(default_factory=dict)  # new files, by path in the tree
 
     def build(self) -> Path:
         """Returns a folder that holds the products."""
-        key = digest(
-            [
-                run(f"{self.tool_prefix}gcc", "--version"),
-                Path(__file__),
-                *self.source.fetch(),
-                *self.fragments,
-                (self.architecture, self.defconfig, self.targets, self.products),
-            ]
-        )
-        return made_once(BUILD / "linux" / f"{self.name}-{key}", self._build)
+        inputs = [
+            self.target.compiler_version(),
+            self.source.identity(),
+            (_ANONYMOUS, self.defconfig, self.goals, self.products, list(self.overlay)),
+            *self.fragments,
+            *self.patches,
+            *self.overlay.values(),
+        ]
+        return cached(self.name, inputs, self._build)
 
     def _build(self, destination: Path) -> None:
         print(f"building {self.name} (a few minutes)", file=sys.stderr)
         with tempfile.TemporaryDirectory(dir=destination.parent) as scratch:
             tree = self.source.unpack(Path(scratch) / "source")
+            self._modify(tree)
             self._configure(tree)
-            self._make(tree, f"--jobs={len(os.sched_getaffinity(0))}", *self.targets)
+            self._make(tree, f"--jobs={len(os.sched_getaffinity(0))}", *self.goals)
             for product in self.products:
                 shutil.copy(tree / product, destination)
+
+    def _modify(self, tree: Path) -> None:
+        for patch in self.patches:
+            run("patch", "--strip=1", "--batch", "--input", patch, cwd=tree)
+        for place, file in self.overlay.items():
+            (tree / place).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(file, tree / place)
 
     def _configure(self, tree: Path) -> None:
         wanted = [line for file in self.fragments for line in file.read_text().splitlines()]
@@ -63,5 +72,7 @@ class Kbuild:
             raise BuildError(f"{self.name}: Kconfig did not accept {', '.join(lost)}")
 
     def _make(self, tree: Path, *arguments: str) -> None:
-        target = (f"ARCH={self.architecture}", f"CROSS_COMPILE={self.tool_prefix}")
-        run("make", "--silent", *target, *_ANONYMOUS, *arguments, cwd=tree)
+        variables = [f"ARCH={self.target.kbuild}", f"CROSS_COMPILE={self.target.triplet}-"]
+        if shutil.which("ccache"):
+            variables.append(f"CC=ccache {self.target.gcc}")
+        run("make", "--silent", *variables, *_ANONYMOUS, *arguments, cwd=tree)
