@@ -22,6 +22,7 @@ class Outcome:
     values: dict[str, float]  # by id, without the experiment's name
     samples: pd.DataFrame
     units: dict[str, str] = field(default_factory=dict)  # of values that were never published
+    note: str = ""  # what a reader must know of this run, such as what it left out
 
 
 @dataclass(frozen=True)

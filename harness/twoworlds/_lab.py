@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, as_completed
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeVar
 
 from twoworlds._board import Board
@@ -27,13 +28,21 @@ class MeasurementError(Exception):
 
 
 @dataclass(frozen=True)
+class Prebuilt:
+    """What no system file describes: one image, alone on a board."""
+
+    board: Board
+    image: Path
+
+
+@dataclass(frozen=True)
 class Point:
     """One run, until the firmware prints a line that starts with the word `until`.
 
     With no `until` it runs to the limit. `read` then fetches what the firmware has left in memory.
     """
 
-    system: System
+    system: System | Prebuilt
     until: str = ""
     limit: str = "10s"
     may_starve: bool = False
@@ -61,7 +70,11 @@ def _stalls(machine: Machine) -> dict[Stall, int]:
 
 
 def _measure(point: Point) -> Measurement:
-    machine = Machine.from_system(point.system)
+    system = point.system
+    if isinstance(system, Prebuilt):
+        name, machine = system.image, Machine(system.board, [system.image])
+    else:
+        name, machine = system._document.path, Machine.from_system(system)
     machine.run(_BOOT)
     start, before = machine.time, _stalls(machine)
     reported = point.until and point.until in machine.console
@@ -72,8 +85,7 @@ def _measure(point: Point) -> Measurement:
     if "error" in machine.console or not (finished or point.may_starve):
         clues = "\n".join([machine.console[-400:], *map(str, machine.events[:3])]).strip()
         raise MeasurementError(
-            f"{point.system._document.path}: no {point.until!r} was reported; "
-            f"stopped by {stop}\n{clues}"
+            f"{name}: no {point.until!r} was reported; stopped by {stop}\n{clues}"
         )
     stalls = {key: cycles - before.get(key, 0) for key, cycles in _stalls(machine).items()}
     reading = point.read(machine) if point.read else None
@@ -143,7 +155,8 @@ class Lab:
         return {key: future.result() for key, future in futures.items()}
 
     def _submit(self, point: Point) -> Future[Measurement]:
-        key = repr((point.system._file, point.until, point.limit, point.read))
+        system = point.system.image if isinstance(point.system, Prebuilt) else point.system._file
+        key = repr((system, point.until, point.limit, point.read))
         if key not in self._runs:
             self._runs[key] = self._executor.submit(_measure, point)
         return self._runs[key]

@@ -62,6 +62,7 @@ def _paper(
         "sections": [
             {
                 "experiment": experiments[name]._experiment,
+                "note": experiments[name].note,
                 "image": base64.b64encode(figures[name]).decode(),
                 "compared": table[table["published"].notna()].to_dict("records"),
                 "unpublished": table[table["published"].isna()].to_dict("records"),

@@ -21,6 +21,7 @@ class Result:
     rows: pd.DataFrame
     samples: pd.DataFrame
     _experiment: Experiment = field(repr=False)
+    note: str = ""  # about this run, such as what `quick` left out
 
     def figure(self) -> Figure:
         rows = self.rows.set_index(self.rows["id"].str.split("/", n=1).str[1])
@@ -87,6 +88,6 @@ def reproduce(
                 lab.on_progress = partial(on_progress, experiment.name)
             outcome = experiment.run(lab)
             results[experiment.name] = Result(
-                experiment.compare(outcome), outcome.samples, experiment
+                experiment.compare(outcome), outcome.samples, experiment, outcome.note
             )
     return Results(results, boards, quick, seed)

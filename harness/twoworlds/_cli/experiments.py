@@ -59,6 +59,9 @@ def reproduce(
             for r in scored.to_dict("records")
         ],
     )
+    for name, result in results.experiments.items():
+        if result.note:
+            say(f"{name}: {result.note}")
     say(f"wrote {out / 'report.html'}")
 
 
