@@ -22,6 +22,7 @@ from twoworlds._trace import Recording, Trace
 from twoworlds._urtz.readings import partition_faults, switch_samples
 
 if TYPE_CHECKING:
+    from twoworlds._bench import bench
     from twoworlds._calibrate import Calibration, calibrate
     from twoworlds._diagram import bus_diagram
     from twoworlds._explore import Exploration, explore
@@ -50,6 +51,7 @@ __all__ = [
     "System",
     "Timing",
     "Trace",
+    "bench",
     "build",
     "bus_diagram",
     "calibrate",
@@ -65,6 +67,7 @@ __all__ = [
 
 # These need pandas and Matplotlib, which take a second to import.
 _LAZY = {
+    "bench": "_bench",
     "bus_diagram": "_diagram",
     "sweep": "_sweep",
     **dict.fromkeys(("Calibration", "calibrate"), "_calibrate"),

@@ -6,7 +6,7 @@ import typer
 
 import twoworlds
 from twoworlds import InputError, MeasurementError
-from twoworlds._cli import experiments, explore, notebook, run, sweep, systems
+from twoworlds._cli import bench, experiments, explore, notebook, run, sweep, systems
 from twoworlds._terminal import say
 
 app = typer.Typer(
@@ -26,6 +26,7 @@ app.command()(explore.explore)
 app.command()(experiments.reproduce)
 app.command()(experiments.calibrate)
 app.command()(notebook.notebook)
+app.command()(bench.bench)
 
 
 def main() -> None:

@@ -1,0 +1,4 @@
+#pragma once
+
+/* For the calling world. Both use one translation table. */
+void start_mmu_and_caches(void);
