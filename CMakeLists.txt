@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(twoworlds LANGUAGES C CXX)
 
 option(TWOWORLDS_TESTS "Build the C++ test benches" OFF)
+option(TWOWORLDS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -15,6 +16,9 @@ find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 include(cmake/Downloads.cmake)
 include(cmake/Capstone.cmake)
 include(cmake/FreeRTOS.cmake)
+if(TWOWORLDS_SANITIZE)
+  include(cmake/Sanitizers.cmake)
+endif()
 
 add_subdirectory(vp)
 if(TWOWORLDS_TESTS)

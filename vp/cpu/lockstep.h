@@ -12,6 +12,7 @@
 
 #include "base/bits.h"
 #include "base/clock.h"
+#include "cpu/known_stack.h"
 
 namespace twoworlds {
 
@@ -78,6 +79,7 @@ class Lockstep : public sc_core::sc_module {
         Tick horizon_ = 0;
         bool asleep_ = false;
         boost::context::stack_context stack_;
+        KnownStack known_stack_{stack_.sp, stack_.size};
         // Never destroyed: that would unwind through generated code. Its stack is simply freed.
         union {
             boost::context::fiber fiber_;
