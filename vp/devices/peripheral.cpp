@@ -10,6 +10,8 @@ namespace twoworlds {
 namespace {
 
 constexpr uint32_t kIdentityBase = 0xFD0;
+// The cores meet the kernel at its multiples anyway, so a hop changes no cycle.
+constexpr Tick kHop = 1000 * kMicrosecond;
 
 template <typename Body> void spawn_method(Body body, sc_core::sc_spawn_options& options) {
     options.spawn_method();
@@ -57,9 +59,27 @@ std::map<std::string, uint32_t> Peripheral::registers() {
     return values;
 }
 
+std::vector<uint32_t> Peripheral::register_offsets() const {
+    std::vector<uint32_t> offsets;
+    offsets.reserve(registers_.size());
+    for (const auto& entry : registers_) {
+        offsets.push_back(entry.first);
+    }
+    return offsets;
+}
+
+void Peripheral::request_update() {
+    undisturbed_since_ = kernel_time();
+    changed_.notify(sc_core::SC_ZERO_TIME);
+}
+
+// SystemC keeps a cancelled notification until its time comes, and each write cancels one. So a far
+// time is reached in hops, each about as long as the device has been left alone.
 void Peripheral::update_at(Tick time) {
     if (time < kNever) {
-        changed_.notify(to_sc_time(std::max(time, kernel_time() + 1) - kernel_time()));
+        const Tick now = kernel_time();
+        const Tick hop_end = ((2 * now - undisturbed_since_) / kHop + 2) * kHop;
+        changed_.notify(to_sc_time(std::clamp(time, now + 1, hop_end) - now));
     }
 }
 

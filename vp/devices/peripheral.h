@@ -46,6 +46,7 @@ class Peripheral : public sc_core::sc_module {
     void identify(uint32_t part, uint32_t revision, uint32_t designer = 0xB8,
                   uint32_t continuation = 4);
     std::map<std::string, uint32_t> registers();
+    std::vector<uint32_t> register_offsets() const;
 
     tlm_utils::passthrough_target_socket<Peripheral> socket{"socket"};
 
@@ -67,7 +68,8 @@ class Peripheral : public sc_core::sc_module {
     // After the registers have their reset values.
     virtual void on_reset() {}
 
-    void request_update() { changed_.notify(sc_core::SC_ZERO_TIME); }
+    void request_update();
+    // For update() alone, which may also be called sooner and must then ask again.
     void update_at(Tick time);
     void update_on(sc_core::sc_in<bool>& input);
     void update_on(Clock& clock);
@@ -100,6 +102,7 @@ class Peripheral : public sc_core::sc_module {
     Refusal refused_;
     uint32_t lanes_ = 0;
     Tick response_delay_ = 0;
+    Tick undisturbed_since_ = 0;
     bool unmodelled_ = false;
     sc_core::sc_event changed_;
 };

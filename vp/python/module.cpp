@@ -133,6 +133,9 @@ PYBIND11_MODULE(_core, module) {
                  }
                  return names;
              }))
+        .def("register_offsets", method(+[](Board& board, Host&, const std::string& device) {
+                 return board.peripherals.at(device)->register_offsets();
+             }))
         .def("device_registers", method(+[](Board& board, Host&, const std::string& device) {
                  return board.peripherals.at(device)->registers();
              }));
