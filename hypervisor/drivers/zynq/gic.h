@@ -30,6 +30,18 @@ struct gic_interface {
 #define GIC_OPEN_MASK 0xF8U
 #define GIC_IDLE_PRIORITY 0xFFU
 
+/* Every interrupt becomes Secure, disabled, and an FIQ. */
+static inline void gic_start_secure(void) {
+    for (uint32_t word = 0; word < GIC_IDS / 32U; ++word) {
+        GICD->clear_enable[word] = ~0U;
+        GICD->clear_pending[word] = ~0U;
+        GICD->non_secure[word] = 0;
+    }
+    GICD->control = GIC_ENABLE;
+    GICC->priority_mask = GIC_OPEN_MASK;
+    GICC->control = GIC_ENABLE | GICC_SECURE_AS_FIQ;
+}
+
 static inline bool gic_bit(const reg32* bits, uint32_t id) {
     return (bits[id / 32U] & BIT(id % 32U)) != 0U;
 }

@@ -44,6 +44,16 @@ static inline void select_non_secure_cp15(bool non_secure) {
     isb();
 }
 
+/* The TLB, the instruction cache and the predictor tell the worlds apart, but not two guests. */
+static inline void forget_non_secure_code_and_translations(void) {
+    select_non_secure_cp15(true);
+    write_tlbiall(0);
+    write_iciallu(0);
+    write_bpiall(0);
+    dsb();
+    select_non_secure_cp15(false);
+}
+
 #define CP15_SAVE(name, ...) to->name = read_##name();
 static inline void save_cp15_registers(struct cp15_registers* to) {
     select_non_secure_cp15(true);

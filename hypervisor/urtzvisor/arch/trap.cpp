@@ -6,6 +6,7 @@
 #include "core/hypercall.h"
 #include "core/machine.h"
 #include "core/partitions.h"
+#include "monitor.h"
 #include "platform/dispatcher.h"
 #include "platform/measure.h"
 #include "world.h"

@@ -51,12 +51,7 @@ void purge(CachePolicy policy) {
     l2_flush_ways(options.l2_ways);
     take_pending_abort(); // a guest may have left a line that cannot be written back
     measure::mark(measure::Step::flush_l2);
-    select_non_secure_cp15(true);
-    write_tlbiall(0);
-    write_iciallu(0);
-    write_bpiall(0);
-    dsb();
-    select_non_secure_cp15(false);
+    forget_non_secure_code_and_translations();
     measure::mark(measure::Step::invalidate);
 }
 

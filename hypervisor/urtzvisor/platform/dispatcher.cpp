@@ -71,7 +71,7 @@ void purge_at_expense_of(uint8_t domain, CachePolicy policy) {
     const uint64_t spent = clock::now() - began;
     kernel.scheduler.bill(domain, static_cast<Ticks>(spent));
     decided_at += spent;
-    clock::set_alarm(static_cast<uint32_t>(allowed));
+    private_clock_set_alarm(static_cast<uint32_t>(allowed));
 }
 
 // Its dirty lines must be written back while its memory is still Non-secure.
@@ -151,7 +151,7 @@ void decide() {
     const uint64_t now = clock::now();
     const Scheduler::Decision decision =
         kernel.scheduler.decide(static_cast<Ticks>(now - decided_at));
-    clock::set_alarm(static_cast<uint32_t>(decision.ticks));
+    private_clock_set_alarm(static_cast<uint32_t>(decision.ticks));
     decided_at = now;
     allowed = decision.ticks;
     chosen = decision.partition;
@@ -179,7 +179,7 @@ void dispatcher::boot() {
         while (loader::load_some(kernel.partitions[id])) {
         }
     }
-    clock::start();
+    private_clock_start();
     decided_at = clock::now();
 }
 

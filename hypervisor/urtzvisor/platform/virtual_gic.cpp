@@ -21,16 +21,7 @@ uint8_t secure_priority(uint8_t level) {
 
 } // namespace
 
-void VirtualGic::start() {
-    for (uint32_t word = 0; word < words; ++word) {
-        GICD->clear_enable[word] = ~0U;
-        GICD->clear_pending[word] = ~0U;
-        GICD->non_secure[word] = 0;
-    }
-    GICD->control = GIC_ENABLE;
-    GICC->priority_mask = GIC_OPEN_MASK;
-    GICC->control = interface_control;
-}
+void VirtualGic::start() { gic_start_secure(); }
 
 void VirtualGic::add(uint32_t id, bool is_virtual) {
     if (count_ < max_lines) {

@@ -1,6 +1,8 @@
 #include "runtime.h"
 
-#if defined CONSOLE_PORT
+#if defined ON_NIZZA
+void console_start(void) {} /* `print` is in Nizza's part of the runtime */
+#elif defined CONSOLE_PORT
 void console_start(void) {}
 
 /* The driver runs on this partition's time until it has taken the text. */

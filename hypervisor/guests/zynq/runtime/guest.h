@@ -4,7 +4,12 @@
 
 #include "gic.h"
 #include "system.h"
+
+#ifdef ON_NIZZA
+#include "nizza.h"
+#else
 #include "urtz.h"
+#endif
 
 /* These print nothing in a partition that has neither a UART nor `prints_to`. */
 void print(const char* text);
@@ -12,8 +17,10 @@ void print_number(uint32_t number);
 /* A line "NAME VALUE". */
 void report(const char* name, uint32_t value);
 
+#ifndef ON_NIZZA
 /* Calls `handler` for each event of the ports that are watched, and then finishes the event. */
 int32_t handle_events(void (*handler)(const struct urtz_event*));
+#endif
 
 /* cycles(), from a9.h, counts from the same start in every partition. */
 

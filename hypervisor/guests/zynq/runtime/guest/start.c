@@ -25,6 +25,16 @@ static void map_flat(void) {
     }
 }
 
+#if defined USES_OCM || defined USES_BANK
+/* Not memcpy, which may itself be among what is to be copied. */
+static void fill(const char* start, const char* end, const char* image) {
+    for (uint32_t n = 0; n < (uintptr_t)end - (uintptr_t)start; n += sizeof(reg32)) {
+        REGISTER((uintptr_t)start + n) = REGISTER((uintptr_t)image + n);
+    }
+    dsb();
+}
+#endif
+
 #ifdef USES_OCM
 extern char ocm_start[], ocm_end[];
 extern const char ocm_image[];
@@ -41,16 +51,27 @@ static void map_ocm(void) {
     table[HIGH_OCM / SECTION_BYTES] = (uint32_t)ocm_pages | PAGE_TABLE;
 }
 
-/* Not memcpy, which may itself be among what is to be copied. */
-static void fill_ocm(void) {
-    for (uint32_t n = 0; n < (uintptr_t)ocm_end - (uintptr_t)ocm_start; n += sizeof(reg32)) {
-        REGISTER((uintptr_t)ocm_start + n) = REGISTER((uintptr_t)ocm_image + n);
-    }
-    dsb();
-}
+static void fill_ocm(void) { fill(ocm_start, ocm_end, ocm_image); }
 #else
 static void map_ocm(void) {}
 static void fill_ocm(void) {}
+#endif
+
+#ifdef USES_BANK
+extern char bank_start[], bank_end[];
+extern const char bank_image[];
+
+static void map_bank(void) {
+    for (uint32_t address = (uintptr_t)bank_start & ~(SECTION_BYTES - 1);
+         address < (uintptr_t)bank_end; address += SECTION_BYTES) {
+        table[address / SECTION_BYTES] = address | SECTION_CACHED | SECTION_USER_WRITE;
+    }
+}
+
+static void fill_bank(void) { fill(bank_start, bank_end, bank_image); }
+#else
+static void map_bank(void) {}
+static void fill_bank(void) {}
 #endif
 
 void map_section(uint32_t address, uint32_t descriptor) {
@@ -76,12 +97,14 @@ void unhandled_exception(uint32_t cpsr, uint32_t link) {
 
 void start(void) {
     fill_ocm();
+    fill_bank();
     instruction_cache_start();
     if (is_native) {
         caches_start();
     }
     map_flat();
     map_ocm();
+    map_bank();
     mmu_start(table);
     memset(bss_start, 0, (uintptr_t)bss_end - (uintptr_t)bss_start);
     start_cycle_counter();

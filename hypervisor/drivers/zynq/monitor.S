@@ -1,13 +1,13 @@
-/* Every way into and out of the kernel.
+/* Every way into and out of a kernel, for uRTZVisor and for Nizza. monitor.h says what it calls.
  *
  * The kernel runs in Monitor mode with all exceptions masked, on one stack that is empty whenever
  * a partition runs. So while one does, the Monitor's stack pointer is free to point at that
- * partition's Context, and an exception saves everything without needing a spare register.
+ * partition's context, and an exception saves everything without needing a spare register.
  *
  * FIQs, external aborts and a guest's SMC come to the Monitor by themselves. A task's SVC and
  * faults go to the Secure vectors instead, where one SMC passes them on. */
 #include "a9.h"
-#include "arch/trap.h"
+#include "monitor.h"
 
 #define CONTEXT_PC 60
 #define CONTEXT_CPSR 64
@@ -58,7 +58,7 @@ enter:
     isb
     bl      on_trap
 
-/* r0 is the Context to resume, and r1 whether it is a guest's. */
+/* r0 is the context to resume, and r1 whether it is a guest's. */
 leave:
     mov     sp, r0
     ldr     lr, [sp, #CONTEXT_PC]
@@ -106,12 +106,3 @@ start:
     saved_by saved_by_abort, MODE_ABORT
     saved_by saved_by_undefined, MODE_UNDEFINED
     .ltorg
-
-/* The one page of the kernel that tasks can read. Their event handlers return to it. */
-    .section .signal_return, "ax"
-    .global signal_return
-signal_return:
-    mov     r0, #FINISH_CAPABILITY
-    mov     r1, #FINISH_OPERATION
-    svc     #0
-    udf     #0
