@@ -7,6 +7,7 @@ from pydantic import Field
 from twoworlds import _board_file as common
 from twoworlds._board_file import Address, BoardFile, Cycles, PowerOfTwo, Span
 from twoworlds._document import Name, Problems, Table
+from twoworlds._limits import MOST_MEMORIES
 from twoworlds._units import Frequency, Size
 
 SECURE_ALIAS = 0x1000_0000
@@ -184,6 +185,8 @@ def _check_cores(file: MuscaFile) -> Problems:
 
 
 def _check_memories(file: MuscaFile) -> Problems:
+    if len(file.memories) > MOST_MEMORIES:
+        yield "memories", f"there are {len(file.memories)}, and the limit is {MOST_MEMORIES}"
     if sum(memory.kind == "flash" for memory in file.memories.values()) != 1:
         yield "memories", "the board has one flash controller, so exactly one memory is flash"
     status_bits: dict[int, str] = {}

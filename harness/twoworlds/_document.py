@@ -2,6 +2,7 @@
 
 import copy
 import re
+import stat
 import tomllib
 import unicodedata
 from collections.abc import Iterator, Mapping
@@ -12,13 +13,15 @@ from typing import Annotated, Any, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
 
 from twoworlds._errors import InputError, suggest
+from twoworlds._limits import LARGEST_TEXT, check_size
 
 PACKAGE = Path(__file__).parent
 FORMAT = 1
 
 Settings = Mapping[str, object]
 Problems = Iterator[tuple[str, str]]  # a dotted place, and a cause
-Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]{0,31}$")]
+NAME = r"^[a-z][a-z0-9_]{0,31}$"
+Name = Annotated[str, StringConstraints(pattern=NAME)]
 
 
 class Table(BaseModel):
@@ -43,9 +46,14 @@ def stock(kind: str) -> dict[str, Path]:
     return {path.stem: path for path in (PACKAGE / f"{kind}s").glob("*.toml")}
 
 
-def read_file(path: Path) -> bytes:
+def read_file(path: Path, limit: int = LARGEST_TEXT) -> bytes:
     try:
-        return path.read_bytes()
+        status = path.stat()
+        if not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)):
+            raise InputError(f"{path}: it is a pipe or a device, which may never end; give a file")
+        check_size(path, status.st_size, limit)
+        with path.open("rb") as file:
+            return file.read(status.st_size)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
 
@@ -187,6 +195,6 @@ def _keys_at(schema: type[Table], place: list[str]) -> list[str]:
 
     node = root
     for key in place:
-        children = node.get("properties") or {key: next(iter(node["patternProperties"].values()))}
-        node = resolve(children[key])
+        any_key = [*node.get("patternProperties", {}).values(), node.get("additionalProperties")]
+        node = resolve(node.get("properties", {}).get(key) or any_key[0])
     return list(node["properties"])

@@ -11,7 +11,8 @@ from twoworlds._document import PACKAGE, Document, read_file
 from twoworlds._errors import InputError
 from twoworlds._images import Image, read_image
 from twoworlds._layout import Region, place_of
-from twoworlds._output import write_whole
+from twoworlds._limits import LARGEST_IMAGE
+from twoworlds._output import write_together
 from twoworlds._system_file import PRECOMPILED, Build, Program
 from twoworlds._toolchain import ToolError, compile_source, link, store
 
@@ -39,8 +40,12 @@ class Firmware:
     regions: tuple[Region, ...] = field(default=(), repr=False)
 
     def save(self, folder: str | Path) -> None:
-        for path in (self.flash, *self.elf_files.values(), *self.linker_scripts.values()):
-            write_whole(Path(folder) / path.name, path.read_bytes())
+        write_together(Path(folder), self._files())
+
+    def _files(self) -> dict[str, bytes]:
+        """The image comes last."""
+        others = {*self.elf_files.values(), *self.linker_scripts.values()} - {self.flash}
+        return {path.name: path.read_bytes() for path in (*sorted(others), self.flash)}
 
 
 def includes(*folders: Path) -> Flags:
@@ -125,7 +130,7 @@ class Builder:
         flags += includes(*(folder / included for included in program.include_folders))
         for path in theirs:
             if path.suffix in PRECOMPILED:
-                objects.append(store(path.name, read_file(path)))
+                objects.append(store(path.name, read_file(path, LARGEST_IMAGE)))
             else:
                 objects += self.compile(f"partitions.{name}.sources", [path], flags)
         return objects

@@ -15,6 +15,7 @@ from intelhex import IntelHex, IntelHexError
 from twoworlds import _boot_image
 from twoworlds._document import read_file
 from twoworlds._errors import InputError
+from twoworlds._limits import LARGEST_HEX, LARGEST_IMAGE, check_size
 from twoworlds._units import parse_size
 
 _EXECUTABLE = 4  # a section's flag
@@ -95,9 +96,9 @@ def read_image(source: str | Path) -> Image:
             raise InputError(
                 f"{source}: {address!r} is not an address such as 0x10200000"
             ) from None
-        image = Image(name, [(base, read_file(Path(name)))], base)
+        image = Image(name, [(base, read_file(Path(name), LARGEST_IMAGE))], base)
     else:
-        content = read_file(Path(source))
+        content = read_file(Path(source), LARGEST_IMAGE)
         text = content.removeprefix(b"\xef\xbb\xbf")
         if content.startswith(_ELF_MAGIC):
             image = _read_elf(str(source), content)
@@ -150,6 +151,7 @@ def _check_whole(name: str, content: bytes, ends: Iterable[tuple[str, int]]) -> 
 
 
 def _read_hex(name: str, content: bytes) -> Image:
+    check_size(name, len(content), LARGEST_HEX)
     lines = [line.strip() for line in content.decode("ascii", errors="replace").splitlines()]
     try:
         parsed = IntelHex(io.StringIO("\n".join(lines)))

@@ -1,5 +1,6 @@
 """What a system file may ask to have measured, and the budgets that it may set."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Self
@@ -10,6 +11,7 @@ from twoworlds._document import Table
 from twoworlds._units import PICOSECONDS, Rate, Time, format_rate, format_time
 
 _MILLISECOND = PICOSECONDS // 1000
+_KEPT_SAMPLES = 100_000
 
 
 class Window(Table):
@@ -44,6 +46,33 @@ class Mark(Table):
         if self.counter is not None and self.budget.model_fields_set - {"rate"}:
             raise ValueError("a counter's budget can only be a `rate`")
         return self
+
+
+class Tally:
+    """Sums up a growing list of times, which it empties whenever that is long."""
+
+    def __init__(self, samples: list[float]) -> None:
+        self._samples = samples
+        self._count, self._total = 0, 0.0
+        self._extremes: list[float] = []
+
+    def compact(self, longer_than: int = _KEPT_SAMPLES) -> None:
+        if len(self._samples) > longer_than:
+            self._count += len(self._samples)
+            self._total += math.fsum(self._samples)
+            self._extremes = [pick(self._samples + self._extremes) for pick in (min, max)]
+            self._samples.clear()
+
+    def metrics(self, name: str, seconds: float) -> dict[str, float]:
+        self.compact(0)
+        least, most = self._extremes or (math.nan, math.nan)
+        return {
+            f"{name}.mean": self._total / self._count if self._count else math.nan,
+            f"{name}.min": least,
+            f"{name}.max": most,
+            f"{name}.jitter": round(most - least, 12),
+            f"{name}.rate": self._count / seconds,
+        }
 
 
 def format_metric(metric: str, value: float) -> str:

@@ -6,8 +6,6 @@ A `Job` is a built system as bytes. `simulate` needs nothing else, so it can run
 import difflib
 import functools
 import hashlib
-import math
-import statistics
 import struct
 import tempfile
 from collections.abc import Callable, Mapping
@@ -23,7 +21,8 @@ from twoworlds._firmware import Firmware
 from twoworlds._images import Symbol, read_image
 from twoworlds._lab import MeasurementError
 from twoworlds._machine import Machine, Stop
-from twoworlds._marks import Overrun, Window, overruns
+from twoworlds._marks import Overrun, Tally, Window, overruns
+from twoworlds._output import naming
 from twoworlds._system import System, build
 from twoworlds._units import PICOSECONDS
 
@@ -118,7 +117,7 @@ def prepare(system: System, *, profile: bool = False) -> Job:
 def simulate(job: Job) -> Readings:
     if job.simulator != simulator_digest():
         raise MeasurementError("the worker has another build of twoworlds than this computer")
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, naming(Path(scratch)):
         flash = Path(scratch, job.flash[0])
         flash.write_bytes(job.flash[1])
         elf_files = {name: Path(scratch, f"{name}.symbols") for name in job.elf_files}
@@ -175,9 +174,16 @@ def measure(
     each_slice: Callable[[bytes], None] | None = None,
 ) -> Readings:
     """Runs a machine from power-on to the end of the window, or until a guest exits normally."""
+    tallies: dict[str, Tally] = {}
+
+    def after_slice(printed: bytes) -> None:
+        for tally in tallies.values():
+            tally.compact()
+        if each_slice:
+            each_slice(printed)
 
     def run_to(time: int) -> None:
-        _check(machine, machine._execution.run(time - _now(machine), each_slice=each_slice))
+        _check(machine, machine._execution.run(time - _now(machine), each_slice=after_slice))
 
     run_to(window.warm_up)
     if machine.exit_status is not None:
@@ -192,11 +198,12 @@ def measure(
         for probe in probes
         if probe.kind != "counter"
     }
+    tallies |= {name: Tally(timing.seconds) for name, timing in timings.items()}
     counters = [probe for probe in probes if probe.kind == "counter"]
     metrics = _count(machine, counters, window, run_to)
     seconds = (_now(machine) - start) / PICOSECONDS
-    for name, timing in timings.items():
-        metrics |= _summarise(name, timing.seconds, seconds)
+    for name, tally in tallies.items():
+        metrics |= tally.metrics(name, seconds)
     metrics |= {name: total - usage[name] for name, total in _usage(machine).items()}
     readings: Readings = {"metrics": metrics}
     readings["stalls"] = [
@@ -237,17 +244,6 @@ def _usage(machine: Machine) -> dict[str, float]:
 
 def _stalls(machine: Machine) -> dict[tuple[object, ...], int]:
     return {row[:-1]: row[-1] for row in machine._platform.stalls()}
-
-
-def _summarise(name: str, samples: list[float], seconds: float) -> dict[str, float]:
-    least, most = min(samples, default=math.nan), max(samples, default=math.nan)
-    return {
-        f"{name}.mean": statistics.fmean(samples) if samples else math.nan,
-        f"{name}.min": least,
-        f"{name}.max": most,
-        f"{name}.jitter": round(most - least, 12),
-        f"{name}.rate": len(samples) / seconds,
-    }
 
 
 def _count(

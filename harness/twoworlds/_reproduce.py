@@ -55,9 +55,9 @@ class Results:
 
     def save(self, folder: str | Path) -> None:
         """Writes results.csv, samples, figures, report.html and manifest.json."""
-        from twoworlds._report import write_results
+        from twoworlds._report import save_results
 
-        write_results(self, Path(folder))
+        save_results(self, Path(folder))
 
 
 def reproduce(

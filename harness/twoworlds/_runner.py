@@ -18,9 +18,9 @@ from typing import Any
 
 from twoworlds._lab import CORES, local_processes
 from twoworlds._measure import Evaluation, Job, Readings, explain, prepare, simulate
-from twoworlds._output import write_whole
+from twoworlds._output import NO_ROOM, write_whole
 from twoworlds._system import System
-from twoworlds._toolchain import cache_folder
+from twoworlds._toolchain import CACHE_FORMAT, cache_folder
 
 _IN_FLIGHT = 256  # jobs with someone else's executor; each holds its firmware in memory
 
@@ -38,6 +38,7 @@ def evaluate_all(
 
     Firmware is always built on this computer, and each result is cached here as it arrives.
     `executor` only simulates. `on_progress` gets the points done and the points in all.
+    A full disk here is no point's fault, and is raised.
     """
     report = on_progress or (lambda done, total: None)
     results: dict[int, Evaluation] = {}
@@ -51,7 +52,7 @@ def evaluate_all(
 
 
 def _entry(job: Job) -> Path:
-    return cache_folder() / "points" / f"{job.key()}.json"
+    return cache_folder() / "points" / f"{CACHE_FORMAT}-{job.key()}.json"
 
 
 def _recall(system: System, profile: bool) -> Evaluation | Job:
@@ -72,7 +73,13 @@ def _evaluate(system: System, profile: bool) -> Evaluation:
         found = _recall(system, profile)
         return _remember(system, found, simulate(found)) if isinstance(found, Job) else found
     except Exception as error:
-        return Evaluation(error=explain(error))
+        return _failed(error)
+
+
+def _failed(error: Exception) -> Evaluation:
+    if isinstance(error, OSError) and error.errno in NO_ROOM:
+        raise error
+    return Evaluation(error=explain(error))
 
 
 def _here(systems: Sequence[System], profile: bool) -> Finished:
@@ -124,7 +131,8 @@ def _elsewhere(systems: Sequence[System], profile: bool, executor: Executor) -> 
                 except CancelledError:
                     evaluation = Evaluation(error="the scheduler dropped it, or has gone")
                 except Exception as error:
-                    evaluation = Evaluation(error=explain(error))
+                    remote = job is not None and future.exception() is not None
+                    evaluation = Evaluation(error=explain(error)) if remote else _failed(error)
                 yield index, evaluation
     finally:
         for future in running:

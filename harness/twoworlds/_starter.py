@@ -1,8 +1,9 @@
+import os
 from pathlib import Path
 
-from twoworlds._document import PACKAGE
+from twoworlds._document import PACKAGE, read_file
 from twoworlds._errors import InputError, suggest
-from twoworlds._output import write_whole
+from twoworlds._output import write_together
 
 _STARTER = PACKAGE / "starter"
 
@@ -13,10 +14,13 @@ def new(folder: str | Path, board: str = "musca-a") -> Path:
     if board not in systems:
         raise InputError(f"there is no example for {board!r}; {suggest(board, systems)}")
     system = Path(folder, "system.toml")
-    copies = {system: systems[board]} | {Path(folder, p.name): p for p in _STARTER.glob("*.[ch]")}
-    for copy in copies:
-        if copy.exists():
+    files = {path.name: path.read_bytes() for path in _STARTER.glob("*.[ch]")}
+    files[system.name] = systems[board].read_bytes()
+    for name, content in files.items():
+        copy = Path(folder, name)
+        # One that was killed may have left some of the sources.
+        ours = copy != system and copy.is_file() and read_file(copy) == content
+        if os.path.lexists(copy) and not ours:
             raise InputError(f"{copy} already exists")
-    for copy, original in copies.items():
-        write_whole(copy, original.read_bytes())
+    write_together(Path(folder), files)
     return system

@@ -3,6 +3,7 @@
 import itertools
 import math
 import re
+import sys
 from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import Executor
 from pathlib import Path
@@ -11,11 +12,11 @@ import numpy as np
 import pandas as pd
 
 from twoworlds._errors import InputError
+from twoworlds._limits import MOST_POINTS
 from twoworlds._measure import Evaluation
 from twoworlds._runner import evaluate_all
 from twoworlds._system import System, load_system
 
-MAX_POINTS = 10_000
 _SLOW_TO_CHECK = 100  # points; with more, progress shows before all have been validated
 
 _FORMULA = re.compile(r"(?!-\d+(\.\d+)?\Z)\s*[-=+@]")
@@ -60,14 +61,22 @@ def sweep(
 def grid(vary: Mapping[str, Collection[object]]) -> list[dict[str, object]]:
     """The last key changes fastest."""
     for path, values in vary.items():
-        if isinstance(values, str) or not isinstance(values, Collection) or not len(values):
+        if isinstance(values, str) or not isinstance(values, Collection) or not _length(values):
             raise InputError(f"{path}: it needs a list of values to take, not {values!r}")
-    count = math.prod(len(values) for values in vary.values())
-    if count > MAX_POINTS:
-        raise InputError(f"the grid has {count:,} points, and the limit is {MAX_POINTS:,}")
+    count = math.prod(_length(values) for values in vary.values())
+    if count > MOST_POINTS:
+        many = f"{count:,}" if count < 10**18 else "over 10^18"
+        raise InputError(f"the grid has {many} points, and the limit is {MOST_POINTS:,}")
     # NumPy's integers are not Python's.
     axes = ([v.item() if isinstance(v, np.generic) else v for v in axis] for axis in vary.values())
     return [dict(zip(vary, values, strict=True)) for values in itertools.product(*axes)]
+
+
+def _length(values: Collection[object]) -> int:
+    try:
+        return len(values)
+    except OverflowError:  # a range
+        return sys.maxsize
 
 
 def as_csv(table: pd.DataFrame) -> bytes:

@@ -6,7 +6,6 @@ import os
 import re
 import shutil
 import subprocess
-import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -14,25 +13,36 @@ import platformdirs
 
 from twoworlds._document import PACKAGE
 from twoworlds._errors import InputError
+from twoworlds._output import NO_ROOM, staged
 
 _GCC = "arm-none-eabi-gcc"
+CACHE_FORMAT = 1  # in each entry's name, so that releases can share the cache
 
 
 class ToolError(Exception):
     """What the compiler or linker said."""
 
 
-def _gcc(*arguments: str | Path) -> bytes:
+def _gcc(*arguments: str | Path, output: Path | None = None) -> bytes:
     if shutil.which(_GCC) is None:
         raise InputError(
             f"building firmware needs {_GCC}; on Debian: "
             "apt-get install gcc-arm-none-eabi libnewlib-arm-none-eabi"
         )
+    settings = {"LC_ALL": "C"}
+    if output:  # its temporary files then share that one's disk, and its fate
+        arguments += ("-o", output)
+        settings["TMPDIR"] = str(output.parent)
+    # With SIGXFSZ still ignored, a limit on file size is reported as a full disk is.
     result = subprocess.run(
-        [_GCC, *arguments], capture_output=True, env=os.environ | {"LC_ALL": "C"}
+        [_GCC, *arguments], capture_output=True, env=os.environ | settings, restore_signals=False
     )
     if result.returncode:
-        raise ToolError(result.stderr.decode(errors="replace").strip())
+        said = result.stderr.decode(errors="replace").strip()
+        for number in NO_ROOM:
+            if os.strerror(number) in said:
+                raise OSError(number, os.strerror(number))
+        raise ToolError(said)
     return result.stdout
 
 
@@ -49,12 +59,11 @@ def cache_folder() -> Path:
 
 def _cached(name: str, key: Sequence[object], make: Callable[[Path], object]) -> Path:
     """An entry appears whole or not at all, so processes can share the cache."""
-    entry = cache_folder() / hashlib.sha256(repr((name, *key)).encode()).hexdigest()[:32] / name
+    digest = hashlib.sha256(repr((CACHE_FORMAT, name, *key)).encode()).hexdigest()
+    entry = cache_folder() / digest[:32] / name
     if not entry.exists():
-        entry.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=entry.parent) as scratch:
-            make(Path(scratch) / name)
-            (Path(scratch) / name).replace(entry)
+        with staged(entry) as partial:
+            make(partial)
     return entry
 
 
@@ -78,7 +87,7 @@ def compile_source(source: Path, flags: tuple[str, ...]) -> Path:
     return _cached(
         f"{source.stem}.o",
         [compiler_version(), options, digest],
-        lambda path: _gcc(*flags, "-c", source, "-o", path),
+        lambda path: _gcc(*flags, "-c", source, output=path),
     )
 
 
@@ -89,5 +98,5 @@ def link(name: str, objects: Sequence[Path], script: Path, flags: tuple[str, ...
     return _cached(
         f"{name}.elf",
         [compiler_version(), options, *objects, script],
-        lambda path: _gcc("-T", script, *inputs, *options, "-o", path),
+        lambda path: _gcc("-T", script, *inputs, *options, output=path),
     )

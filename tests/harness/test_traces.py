@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import signal
 import subprocess
 import sys
 import time
@@ -158,16 +159,20 @@ def test_a_recording_can_start_late_and_again_and_stops_when_full(monkeypatch):
     assert short.spans["end"].max() < short.end + 1e-6 < machine.time - 0.01
 
 
-def test_a_killed_run_leaves_a_trace_that_opens(tmp_path):
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_a_stopped_run_leaves_a_whole_trace_or_none(tmp_path, ending):
     path = tmp_path / "t.json"
     command = [sys.executable, "-m", "twoworlds", "run", "tzm-single", "--trace", path]
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as run:
-        while run.poll() is None and not (path.exists() and path.stat().st_size > 20_000):
+        while run.poll() is None and sum(p.stat().st_size for p in tmp_path.glob(".*/*")) < 20_000:
             time.sleep(0.05)
-        run.kill()
-    tracks, unfinished = parse(path)
-    assert unfinished
-    assert "Non-secure" in names_on(tracks, "world")
+        run.send_signal(ending)
+    if ending == signal.SIGKILL:
+        assert not path.exists()
+    else:
+        tracks, unfinished = parse(path)
+        assert not unfinished
+        assert "Non-secure" in names_on(tracks, "world")
 
 
 def test_bad_requests_are_refused(cli, tmp_path):

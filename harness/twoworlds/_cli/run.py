@@ -1,5 +1,6 @@
 import json
 import math
+import signal
 from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
@@ -101,6 +102,9 @@ def run(
 
     terminal, result = Terminal(machine, explain), Evaluation()
     tracing = machine.trace(trace, functions=trace_functions) if trace else None
+    if tracing:  # so that `timeout` keeps the trace, as Ctrl-C does, even in a background job
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
         if system and (marks or (budgeted and timed)):
             probes, window = probes_of(system, firmware), _window(system, time)

@@ -18,7 +18,7 @@ from twoworlds._cli.common import (
 )
 from twoworlds._document import parse_setting
 from twoworlds._marks import format_metric
-from twoworlds._output import write_whole
+from twoworlds._output import write_results
 from twoworlds._terminal import say
 
 _SHOWN = 40  # rows, and problems
@@ -80,7 +80,7 @@ def sweep(
         )
     for path in typed:
         table[path] = [str(point[path]) for point in points]
-    write_whole(out / "sweep.csv", as_csv(table))
+    write_results(out, "sweep", {"sweep.csv": as_csv(table)})
 
     rows = table.to_dict("records")
     metrics = [name for name in table.columns[len(typed) + 2 :] if not name.endswith(".min")]

@@ -15,6 +15,7 @@ from twoworlds._explore.search import Search
 from twoworlds._explore.trial import Bench, Goal
 from twoworlds._explore.zynq import ZynqSpace
 from twoworlds._lab import MeasurementError
+from twoworlds._limits import MOST_POINTS
 from twoworlds._system import System, load_system
 
 __all__ = ["Exploration", "explore"]
@@ -38,6 +39,8 @@ def explore(
     """
     if layouts < 1:
         raise InputError(f"layouts: at least one has to be simulated, not {layouts}")
+    if layouts > MOST_POINTS:
+        raise InputError(f"layouts: the limit is {MOST_POINTS:,}, not {layouts:,}")
     if not 0 <= seed < 1 << 32:
         raise InputError(f"seed: it must be from 0 to 2^32 - 1, not {seed}")
     system = system if isinstance(system, System) else load_system(system)

@@ -19,7 +19,7 @@ from twoworlds._explore.pareto import pareto_plot
 from twoworlds._explore.search import Coverage
 from twoworlds._explore.sensitivity import verdict
 from twoworlds._explore.trial import BUDGETS, RESOLUTION, Trial
-from twoworlds._output import write_whole
+from twoworlds._output import write_results
 from twoworlds._sweep import as_csv
 from twoworlds._system import System
 from twoworlds._units import format_size, format_time
@@ -87,12 +87,11 @@ class Exploration:
         return "\n".join(filter(None, lines))
 
     def save(self, folder: str | Path) -> None:
-        """The three tables as CSV, report.html, and best.toml with its linker scripts."""
+        """The three tables as CSV, report.html, best.toml with its linker scripts, a manifest."""
         tables = {"layouts": self.layouts, "illegal": self.illegal, "sensitivity": self.sensitivity}
         files = {f"{name}.csv": as_csv(table) for name, table in tables.items()}
         files |= files_of(self.system(), Path(folder)) | {"report.html": self._report().encode()}
-        for name, content in files.items():
-            write_whole(Path(folder) / name, content)
+        write_results(Path(folder), "explore", files)
 
     def _trial(self, rank: int) -> Trial:
         if not 1 <= rank <= len(self._trials):

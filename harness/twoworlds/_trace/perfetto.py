@@ -1,34 +1,40 @@
-"""Chrome's JSON trace format, which Perfetto opens.
-
-Each unit is a process, and each track a thread. The closing bracket is written after every
-batch and then overwritten, so the file of a killed run is whole too.
-"""
+"""Chrome's JSON trace format, which Perfetto opens. Each unit is a process, each track a thread."""
 
 import json
+import weakref
 from collections.abc import Mapping
+from contextlib import ExitStack
 from pathlib import Path
+from typing import BinaryIO
 
 from twoworlds._errors import InputError
+from twoworlds._limits import LARGEST_TRACE
+from twoworlds._output import staged
 from twoworlds._trace.sink import BOARD, CORES, Sink
+from twoworlds._units import PICOSECONDS, format_size, format_time
 
 _UNITS = (*CORES, BOARD)
 _TRACKS = ("world", "partition", "exception", "function", "raised", "refused")
+_START = b'[\n{"ph":"M","pid":0,"name":"twoworlds","args":{"name":"twoworlds","format":1}}'
 _END = b"\n]\n"
 
 
 class Trace(Sink):
-    """A file that grows as the machine runs, until `close()` or the end of a `with` block."""
+    """Written as the machine runs. The file appears at `close()`, or the end of a `with` block."""
 
     def __init__(self, file: str | Path, functions: bool, every: str) -> None:
         super().__init__(functions, every)
         self.path = Path(file)
         try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            self._file = self.path.open("wb")
+            with ExitStack() as stack:
+                self._file = stack.enter_context(stack.enter_context(staged(self.path)).open("ab"))
+                self._size = self._file.write(_START)
+                self._writing = stack.pop_all()
         except OSError as error:
             raise InputError(f"{file}: cannot write a trace: {error.strerror}") from None
+        # At the latest, it is finished when it is dropped or Python exits.
+        self._finish = weakref.finalize(self, _finish, self._writing, self._file)
         self._batch: list[str] = []
-        self._separator = b"[\n"
         self._threads: dict[tuple[str, str], str] = {}
         self._levels: dict[str, dict[str, float]] = {unit: {} for unit in CORES}
         for unit in _UNITS:
@@ -61,19 +67,23 @@ class Trace(Sink):
             for unit in CORES:
                 self._stalled(time, time, unit, {})
         batch, self._batch = self._batch, []
+        if self._file.closed:  # by a failure
+            return
         try:
-            if batch:
-                ending = _END if self._file.seekable() else b""
-                self._file.write(self._separator + ",\n".join(batch).encode() + ending)
-                self._file.flush()
-                self._separator = b",\n"
-                if ending:
-                    self._file.seek(-len(ending), 1)
-            if last:
-                self._file.write(_END)
-        finally:
-            if last:
-                self._file.close()
+            self._size += self._file.write("".join(f",\n{event}" for event in batch).encode())
+            self._file.flush()
+        except OSError:
+            self._finish.detach()
+            with self._writing:
+                raise
+        if last:
+            self._finish()
+        elif self._size > LARGEST_TRACE:
+            self.close()
+            raise InputError(
+                f"{self.path}: the trace has reached its limit of {format_size(LARGEST_TRACE)}, "
+                f"and ends at {format_time(time / PICOSECONDS)}"
+            )
 
     def _thread(self, unit: str, track: str) -> str:
         if (unit, track) not in self._threads:
@@ -85,6 +95,11 @@ class Trace(Sink):
 
     def _name(self, kind: str, where: str, name: str) -> None:
         self._batch.append(f'{{"ph":"M",{where},"name":"{kind}_name","args":{{"name":"{name}"}}}}')
+
+
+def _finish(writing: ExitStack, file: BinaryIO) -> None:
+    with writing:
+        file.write(_END)
 
 
 def _process(unit: str) -> int:

@@ -3,7 +3,6 @@
 import hashlib
 import re
 import secrets
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from twoworlds._document import Document, read_file
+from twoworlds._output import naming, scratch_in
 from twoworlds._toolchain import cache_folder
 from twoworlds._urtz.system_file import KeyFiles
 
@@ -75,11 +75,10 @@ class Keys:
 def _throw_away_keys() -> Path:
     folder = cache_folder() / "keys-for-simulation-only"
     if not folder.exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            Keys.generate().write(Path(scratch))
+        with naming(folder), scratch_in(folder.parent) as scratch:
+            Keys.generate().write(scratch)
             with suppress(OSError):  # another process was first, and its keys stand
-                Path(scratch).rename(folder)
+                scratch.rename(folder)
     return folder
 
 

@@ -21,7 +21,7 @@ from twoworlds._firmware import (
     sources_in,
 )
 from twoworlds._images import read_image
-from twoworlds._output import write_whole
+from twoworlds._output import naming, write_together
 from twoworlds._toolchain import store
 from twoworlds._urtz.firmware import DRIVERS, SECURE_TARGET
 from twoworlds._urtz.keys import FILES, Keys
@@ -29,6 +29,7 @@ from twoworlds._urtz.layout import Design
 from twoworlds._urtz.system_file import Boot
 
 _FLASH_BYTES = 16 << 20
+_FUSED_BOARD = "fused-board.toml"
 _KEY_STORES = {"efuse": "efuse", "battery": "bbram"}  # in bootgen's words
 _PROTECTED = "authentication=rsa, encryption=aes"
 _OWN_KEYS = "This board file holds your AES key. Keep it secret."
@@ -41,11 +42,10 @@ class SecureFirmware(Firmware):
     fsbl: tuple[Path, Path]  # its ELF file and linker script
 
     def save(self, folder: str | Path) -> None:
-        super().save(folder)
-        for path in self.fsbl:
-            write_whole(Path(folder) / path.name, path.read_bytes())
+        files = {path.name: path.read_bytes() for path in self.fsbl}
         text = f"# {self.warning}\n{self.board._document.edited_text()}"
-        write_whole(Path(folder) / "fused-board.toml", text.encode(), mode=0o600)
+        files[_FUSED_BOARD] = text.encode()
+        write_together(Path(folder), files | self._files(), secret=_FUSED_BOARD)
 
 
 def secure(
@@ -60,7 +60,7 @@ def secure(
     fsbl, script = _build_fsbl(document, design, keys)
 
     # Everything gets a name of ours, so bootgen never parses a user's path or key file.
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, naming(Path(scratch)):
         folder = Path(scratch)
         keys.write(folder)
         _write_bif(folder, fsbl, system.flash)
