@@ -3,25 +3,43 @@
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 
 from twoworlds import _board_file as common
 from twoworlds._board_a9 import A9, L1, L2, Pipeline, Predictor, Tlb
-from twoworlds._board_file import Address, BoardFile, Cycles, Port, PowerOfTwo
+from twoworlds._board_file import Address, BoardFile, Cycles, PowerOfTwo
 from twoworlds._boot_image import FLASH_BASE, FLASH_WINDOW
-from twoworlds._document import Name, Problems, Table
+from twoworlds._document import NAME, Name, Problems, Table
 from twoworlds._errors import InputError
 from twoworlds._images import Image
-from twoworlds._units import Frequency, Size
+from twoworlds._limits import MOST_MEMORIES
+from twoworlds._units import Frequency, Size, parse_frequency
 
 _DDR_WINDOW = 0x4000_0000
+_FIRST_DEVICE = 0xE000_0000
+_FPGA_WINDOWS = ("fpga0", "fpga1")
 _FASTEST_CLOCK = 2 * 10**9
+_PAGE = 0x1000
+_CHIP_CLOCKS = ("cpu", "cpu_3x2x", "cpu_2x", "cpu_1x", "ddr")
 
 
 def _secret(digits: str) -> str:
     if not re.fullmatch(r"([0-9a-fA-F]{64})?", digits):
         raise ValueError("it must be 64 hexadecimal digits, or empty for all zeros")
     return digits
+
+
+def _clock(value: object) -> str | int:
+    """One of the chip's by its name, or one of its own in hertz."""
+    if value in _CHIP_CLOCKS:
+        return str(value)
+    try:
+        hertz = parse_frequency(value)
+    except ValueError as error:
+        raise ValueError(f"{error}, nor one of {', '.join(map(repr, _CHIP_CLOCKS))}") from None
+    if not 10**6 <= hertz <= _FASTEST_CLOCK:
+        raise ValueError("it must be from 1 MHz to 2 GHz")
+    return hertz
 
 
 Secret = Annotated[str, AfterValidator(_secret)]
@@ -65,9 +83,13 @@ class Clocks(Table):
         }
 
 
+class Port(common.Port):
+    arbitration: Literal["arrival", "round-robin", "fixed-priority"] = "arrival"
+
+
 class Bus(Table):
     port: Name
-    clock: Literal["cpu", "cpu_3x2x", "cpu_2x", "cpu_1x", "ddr"]
+    clock: Annotated[str | int, BeforeValidator(_clock)]
     words_at_once: Annotated[int, Field(ge=1, le=64), PowerOfTwo] = 1
     cycles: Annotated[Cycles, Field(ge=1)]
     latency_cycles: Cycles = 0
@@ -83,10 +105,24 @@ class Flash(Table):
     port: Name
 
 
+class Bank(Bus):
+    base: Annotated[Address, Field(multiple_of=_PAGE)]
+    size: Annotated[Size, Field(gt=0, le=_DDR_WINDOW, multiple_of=_PAGE)]
+    guard: Literal["secure", "gp0", "gp1"] | None = None
+
+
 class Memories(Table):
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, Bank] = Field(init=False)
+
     ddr: Ddr
     ocm: Bus
     qspi: Flash
+
+    @property
+    def banks(self) -> dict[str, Bank]:
+        """Those that the file adds to the chip's own."""
+        return self.__pydantic_extra__
 
 
 class Device(common.Device):
@@ -120,12 +156,20 @@ class ZynqFile(BoardFile):
         yield from common.check_devices(self.devices, self.buses, _MODELLED)
         for name, device in self.devices.items():
             yield from _check_device(name, device)
-        yield from common.check_overlaps(
-            [(f"devices.{name}.base", d.base, d.size) for name, d in self.devices.items()]
-        )
+        spans = {n: (f"devices.{n}.base", d.base, d.size) for n, d in self.devices.items()}
+        yield from common.check_overlaps([*spans.values()])
+        if self.memories.banks:
+            yield from _check_banks(self, [s for n, s in spans.items() if n not in _FPGA_WINDOWS])
 
     def parameters(self) -> dict[str, Any]:
         return common.with_default_ports(super().parameters(), Port())
+
+    def for_platform(self) -> dict[str, Any]:
+        values = self.parameters()
+        for timed in [*values["memories"].values(), *values["buses"].values()]:
+            if isinstance(timed.get("clock"), int):
+                timed["hertz"] = timed.pop("clock")
+        return values
 
     def entry(self, images: list[Image]) -> int | None:
         for image in images:
@@ -161,6 +205,23 @@ _TAKEN = re.compile(
     r"ddr|ocm|qspi_memory|rom|cluster|matrix|lockstep|configuration_lock"
     r"|cpu[01]|wire\d+|\w+_(guard|view|witness)"
 )
+
+
+def _check_banks(file: ZynqFile, devices: list[common.Span]) -> Problems:
+    banks = file.memories.banks
+    if len(banks) > MOST_MEMORIES:
+        yield "memories", f"it adds {len(banks)} banks, and the limit is {MOST_MEMORIES}"
+    for name, bank in banks.items():
+        place = f"memories.{name}"
+        if not re.fullmatch(NAME, name):
+            yield place, "a name has up to 32 small letters, digits and _, and starts with a letter"
+        if name in file.devices or name in file.buses or _TAKEN.fullmatch(name):
+            yield place, "another part of the board has this name"
+        if bank.base < _DDR_WINDOW or bank.base + bank.size > _FIRST_DEVICE:
+            yield place, "a bank lies between DDR and the devices, from 0x4000_0000 to 0xDFFF_FFFF"
+    yield from common.check_overlaps(
+        devices + [(f"memories.{name}.base", bank.base, bank.size) for name, bank in banks.items()]
+    )
 
 
 def _check_device(name: str, device: Device) -> Problems:

@@ -1,4 +1,4 @@
-"""The layouts of a Zynq: what each guest has in the OCM, the use of the L2, and the turns."""
+"""The layouts of a Zynq: what each guest has outside DDR, the use of the L2, and the turns."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,7 +12,6 @@ from twoworlds._system import System
 from twoworlds._urtz.layout import SEGMENT
 from twoworlds._urtz.system_file import SLICE_BYTES
 
-_MEMORIES = ("ddr", "ocm")
 _WAYS = ("all", "4", "2", "1", "0")
 _TURNS = {"as given": 1, "halved": 0.5, "doubled": 2}  # all budgets alike, which keeps the shares
 _VENEERS = 64  # bytes for each hot function, for its calls back to DDR
@@ -23,19 +22,23 @@ class ZynqSpace(Space):
         super().__init__(system, subject)
         self.file, self.board = design.file, design.board
         self.guests = {name: p for name, p in self.file.partitions.items() if p.is_guest}
-        self.hertz, self.fast = self.board.clocks.hertz()["cpu"], ["ocm"]
+        self.hertz, self.fast = (
+            self.board.clocks.hertz()["cpu"],
+            ["ocm", *self.board.memories.banks],
+        )
+        memories = ("ddr", *self.fast)
         self._images = Survey(system).images
         for name, guest in self.guests.items():
             self.hot[name] = self._hot_functions(name)
             segment = str(design.layout[name, "memory"].address // SEGMENT)
             self._offer(f"{name}.segment", (segment,), segment)
+            placed = {design.layout[name, part].memory: m for part, m in guest.moved.items()}
             if self.hot[name]:
-                self._offer(
-                    f"{name}.hot", _MEMORIES, "ocm" if guest.ocm and guest.ocm.functions else "ddr"
-                )
-            own = "ocm" if guest.ocm and guest.ocm.data else "ddr"
+                own = next((memory for memory, m in placed.items() if m.functions), "ddr")
+                self._offer(f"{name}.hot", memories, own)
+            own = next((memory for memory, moved in placed.items() if moved.data), "ddr")
             calls = guest.ports or guest.privileged_ports or guest.prints_to or guest.capabilities
-            self._offer(f"{name}.data", (own,) if calls else _MEMORIES, own)
+            self._offer(f"{name}.data", (own,) if calls else memories, own)
             if calls:
                 self.notes.append(
                     f"The data of {name} stays where it is: a hypercall's buffer has to be in DDR."
@@ -52,7 +55,9 @@ class ZynqSpace(Space):
         )
 
     def settings(self, pick: Pick) -> Settings:
-        settings = {f"partitions.{name}.ocm": self._ocm(name, pick) for name in self.guests}
+        settings: dict[str, object] = {}
+        for name in self.guests:
+            settings |= self._outside_ddr(name, pick)
         if not self.file.hypervisor:
             return settings
         if isinstance(self.system._document.values()["hypervisor"], str):  # its short form
@@ -86,25 +91,36 @@ class ZynqSpace(Space):
         """Tasks are services that the subject may need, and stay as they are."""
         settings: dict[str, object] = {}
         for name in self.guests.keys() - {self.subject}:
-            settings |= stand_in(name, program, defines) | {f"partitions.{name}.ocm": None}
+            settings |= stand_in(name, program, defines)
+            settings |= {f"partitions.{name}.{part}": None for part in ("ocm", "bank")}
         return settings
 
     def _offer(self, key: str, options: tuple[str, ...], own: str) -> None:
         self.choices[key], self.own[key] = tuple(dict.fromkeys((own, *options))), own
 
-    def _ocm(self, name: str, pick: Pick) -> object:
-        image, own = self._images[name], self.guests[name].ocm
-        functions = self.hot[name] if pick.get(f"{name}.hot") == "ocm" else []
-        data = pick[f"{name}.data"] == "ocm"
-        size = image.size_of(*functions) + _VENEERS * len(functions)
-        if data:
-            size += image.size(".data", ".bss") + (image.size(".ocm") if own and own.data else 0)
-        pages = as_size(round_up(size, SLICE_BYTES))
-        return {"size": pages, "functions": functions, "data": data} if size else None
+    def _outside_ddr(self, name: str, pick: Pick) -> Settings:
+        image, guest = self._images[name], self.guests[name]
+        parts: dict[str, object] = {"ocm": None, "bank": None}
+        for memory in sorted({pick.get(f"{name}.hot", "ddr"), pick[f"{name}.data"]} - {"ddr"}):
+            functions = self.hot[name] if pick.get(f"{name}.hot") == memory else []
+            data = pick[f"{name}.data"] == memory
+            size = image.size_of(*functions) + _VENEERS * len(functions)
+            if data:
+                size += image.size(".data", ".bss")
+                size += sum(image.size(f".{part}") for part, own in guest.moved.items() if own.data)
+            pages = as_size(round_up(size, SLICE_BYTES))
+            moved = {"size": pages, "functions": functions, "data": data}
+            if size and memory == "ocm":
+                parts["ocm"] = moved
+            elif size and parts["bank"]:
+                raise InputError(f"partitions.{name}.bank: a guest can use one added bank only")
+            elif size:
+                parts["bank"] = {"memory": memory, **moved}
+        return {f"partitions.{name}.{part}": value for part, value in parts.items()}
 
     def _hot_functions(self, name: str) -> list[str]:
-        if (own := self.guests[name].ocm) and own.functions:
-            return own.functions
+        if own := [f for moved in self.guests[name].moved.values() for f in moved.functions]:
+            return own
 
         def system_with(functions: list[str]) -> System:
             ocm = {"size": 2 * HOT_BYTES, "functions": functions}

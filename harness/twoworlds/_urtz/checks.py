@@ -4,7 +4,7 @@ from twoworlds._board_zynq7000 import ZynqFile
 from twoworlds._document import Problems, Table
 from twoworlds._errors import suggest
 from twoworlds._system_file import check_programs
-from twoworlds._units import PICOSECONDS
+from twoworlds._units import PICOSECONDS, format_size
 from twoworlds._urtz import objects
 from twoworlds._urtz.system_file import (
     FREERTOS_PROGRAMS,
@@ -31,7 +31,9 @@ _OF_ANY_GUEST = {
     "segment",
     "size",
     "ocm",
+    "bank",
 }
+_OF_GUESTS_ONLY = ("os", "segment", "ocm", "bank", "tick", "tick_timer")
 _NOT_IN_RTZVISOR = {
     "domain0", "slice", "locks", "priority", "interrupt_limit", "ports", "privileged_ports",
     "prints_to", "slices", "capabilities",
@@ -59,6 +61,7 @@ def problems(file: SystemFile, board: ZynqFile) -> Problems:
     yield from _check_os(file)
     yield from _check_schedule(file)
     yield from _check_devices(file, board)
+    yield from _check_banks(file, board)
     yield from _check_names(file, board)
     yield from _check_capabilities(file, board)
 
@@ -67,12 +70,16 @@ def _changed(table: Table) -> list[str]:
     return list(table.model_dump(exclude_defaults=True))
 
 
-def _check_board(file: SystemFile, board: ZynqFile) -> Problems:
+def check_chip(board: ZynqFile) -> Problems:
     for name, (base, irqs) in _EXPECTED.items():
         if (board.devices[name].base, board.devices[name].irqs) != (base, irqs):
             yield "board", f"the firmware expects {name} where a Zynq has it, at {base:#010x}"
     if board.l2.ways != 8:
         yield "board", "the firmware expects an L2 of 8 ways"
+
+
+def _check_board(file: SystemFile, board: ZynqFile) -> Problems:
+    yield from check_chip(board)
     if file.hypervisor and file.hypervisor.lock_in_l2 and board.l2.size < 512 << 10:
         yield "hypervisor.lock_in_l2", "it needs a way of 64 KiB, and this board's are smaller"
 
@@ -99,7 +106,7 @@ def _check_kind(file: SystemFile) -> Problems:
                 yield f"{place}.{key}", "this needs a [hypervisor]"
             if is_rtzvisor and key in _NOT_IN_RTZVISOR | {"kind"}:
                 yield f"{place}.{key}", "only urtzvisor has this"
-            if not partition.is_guest and key in ("os", "segment", "ocm", "tick", "tick_timer"):
+            if not partition.is_guest and key in _OF_GUESTS_ONLY:
                 yield f"{place}.{key}", "this is for guests, and not for tasks"
         if is_rtzvisor and partition.budget is None:
             yield place, "rtzvisor has no domain 0, so each guest needs a `budget`"
@@ -157,12 +164,41 @@ def _check_devices(file: SystemFile, board: ZynqFile) -> Problems:
         yield "hypervisor.timekeeping", f"there is no virtual timer: {owners[VIRTUAL_TIMER]} has it"
 
 
+def _check_banks(file: SystemFile, board: ZynqFile) -> Problems:
+    banks, owners = board.memories.banks, dict[str, str]()
+    guests = sum(partition.is_guest for partition in file.partitions.values())
+    for name, partition in file.partitions.items():
+        if (wanted := partition.bank) is None:
+            continue
+        place, bank = f"partitions.{name}.bank", banks.get(wanted.memory)
+        if bank is None:
+            hint = suggest(wanted.memory, banks) if banks else "it adds none"
+            yield f"{place}.memory", f"the board file adds no bank {wanted.memory!r}; {hint}"
+            continue
+        if wanted.size > bank.size:
+            yield f"{place}.size", f"{wanted.memory} has only {format_size(bank.size)}"
+        if (ocm := partition.ocm) and wanted.data and ocm.data:
+            yield f"{place}.data", "the data is already in the OCM"
+        if ocm and (twice := sorted({*ocm.functions} & {*wanted.functions})):
+            yield f"{place}.functions", f"{twice[0]} is already in the OCM"
+        if file.hypervisor and bank.guard == "secure":
+            yield f"{place}.memory", f"{wanted.memory} is always Secure, and a guest is not"
+        elif bank.guard is None and guests > 1:
+            yield f"{place}.memory", f"{wanted.memory} has no `guard` to keep the other guests out"
+        elif bank.guard and owners.setdefault(bank.guard, name) != name:
+            yield (
+                f"{place}.memory",
+                f"{bank.guard} opens as a whole, and {owners[bank.guard]} has it",
+            )
+
+
 def _check_names(file: SystemFile, board: ZynqFile) -> Problems:
     taken = dict.fromkeys([*objects.FIXED, objects.PRINTED], "one of the kernel's objects")
     for name, device in objects.devices(board).items():
         taken |= {name: "a device"} | dict.fromkeys(
             objects.interrupts(name, device), "an interrupt"
         )
+    taken |= dict.fromkeys(objects.fpga_ports(file, board), "an FPGA port")
     named = [("hypervisor.locks", file.hypervisor.locks if file.hypervisor else [], "a lock")]
     for name, partition in file.partitions.items():
         for key in ("ports", "privileged_ports"):

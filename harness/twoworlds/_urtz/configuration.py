@@ -31,6 +31,8 @@ def partition_macros(design: Design, name: str) -> Macros:
     }
     if partition.ocm:
         macros["USES_OCM"] = 1
+    if partition.bank:
+        macros["USES_BANK"] = 1
     devices = objects.devices(board)
     owned = list(partition.devices)
     if partition.is_guest and not file.owner_of(VIRTUAL_TIMER):
@@ -77,7 +79,8 @@ def tables_source(design: Design, hypervisor: Hypervisor, binaries: Mapping[str,
     tables = _Tables()
     partitions = _partitions(design, binaries, tables)
     ports = [braces([ids[port.owner], _flag(port.privileged)]) for port in objects.ports(file)]
-    devices = [braces([d.address, *(d.gate or (0, 0))]) for d in objects.devices(board).values()]
+    known = objects.kernel_devices(file, board).values()
+    devices = [braces([device.address, *(device.gate or (0, 0))]) for device in known]
     config: Macros = {
         "partitions": tables.add("PartitionConfig", "partitions", partitions),
         "budgets": tables.add("Ticks", "budgets", [str(cycles(b, tick_hertz)) for b in budgets]),

@@ -1,5 +1,7 @@
 """From a system to the image that a Zynq runs."""
 
+from string import Template
+
 from twoworlds._document import Document
 from twoworlds._firmware import (
     FIRMWARE,
@@ -20,25 +22,24 @@ from twoworlds._urtz.system_file import PROGRAMS, Hypervisor
 
 DRIVERS = FIRMWARE / "drivers" / "zynq"
 _KERNEL = FIRMWARE / "urtzvisor"
-_RUNTIME = FIRMWARE / "guests" / "zynq" / "runtime"
+RUNTIME = FIRMWARE / "guests" / "zynq" / "runtime"
 _FREERTOS_GLUE = FIRMWARE / "guests" / "zynq" / "freertos"
 _FREERTOS_PORT = FREERTOS / "portable" / "GCC" / "ARM_CA9"
 
 # The VFP's registers belong to guests, so the kernel and the tasks keep off it.
 SECURE_TARGET = ("-mcpu=cortex-a9", "-marm", "-mfloat-abi=soft")
-_GUEST_TARGET = ("-mcpu=cortex-a9", "-marm", "-mfpu=vfpv3", "-mfloat-abi=hard")
+GUEST_TARGET = ("-mcpu=cortex-a9", "-marm", "-mfpu=vfpv3", "-mfloat-abi=hard")
 _EMBEDDED_CPP = ("-std=gnu++17", "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics")
-_IN_OCM = """    .vectors : { KEEP(*(.vectors)) } > RAM
-
-    /* The guest copies this into place as it starts. */
-    .ocm : {
-        ocm_start = .;
+_VECTORS_FIRST = "    .vectors : { KEEP(*(.vectors)) } > RAM\n\n"
+_MOVED = Template("""    /* The guest copies this into place as it starts. */
+    .$part : {
+        ${part}_start = .;
         $sections
-    } > OCM AT > RAM
-    ocm_end = ADDR(.ocm) + SIZEOF(.ocm);
-    ocm_image = LOADADDR(.ocm);
+    } > $region AT > RAM
+    ${part}_end = ADDR(.$part) + SIZEOF(.$part);
+    ${part}_image = LOADADDR(.$part);
 
-"""
+""")
 
 
 def build(document: Document, design: Design) -> Firmware:
@@ -62,10 +63,10 @@ class _Builder(Builder):
 
     def add_partition(self, name: str) -> None:
         partition = self.design.file.partitions[name]
-        target = _GUEST_TARGET if partition.is_guest else SECURE_TARGET
+        target = GUEST_TARGET if partition.is_guest else SECURE_TARGET
         macros = configuration.partition_macros(self.design, name)
-        flags = target + self.flags + includes(_RUNTIME, DRIVERS, _KERNEL)
-        runtime = sources_in(_RUNTIME) + sources_in(_RUNTIME / partition.kind)
+        flags = target + self.flags + includes(RUNTIME, DRIVERS, _KERNEL)
+        runtime = sources_in(RUNTIME) + sources_in(RUNTIME / partition.kind)
         objects = []
         if partition.is_guest:
             runtime.append(DRIVERS / "caches.c")
@@ -88,21 +89,22 @@ class _Builder(Builder):
             "zynq-partition.ld",
             address=self.design.base(name),
             size=self.design.layout[name, "memory"].size,
-            **self._in_ocm(name),
+            **self._outside_ddr(name),
         )
-        if partition.ocm:
-            self.check_moved(partition.ocm.functions, self.design.layout[name, "ocm"])
+        for part, moved in partition.moved.items():
+            self.check_moved(moved.functions, self.design.layout[name, part])
 
-    def _in_ocm(self, name: str) -> dict[str, str]:
-        ocm = self.design.file.partitions[name].ocm
-        if ocm is None:
-            return {"more_regions": "", "moved": ""}
-        region = self.design.layout[name, "ocm"]
-        data = " *(.data .data.* .bss .bss.* COMMON)" if ocm.data else ""
-        return {
-            "more_regions": f"    OCM : ORIGIN = {region.address:#x}, LENGTH = {region.size:#x}\n",
-            "moved": _IN_OCM.replace("$sections", sections_of(ocm.functions) + data),
-        }
+    def _outside_ddr(self, name: str) -> dict[str, str]:
+        regions = moves = ""
+        parts = self.design.file.partitions[name].moved
+        for part, moved in parts.items():
+            at, region = self.design.layout[name, part], part.upper()
+            data = " *(.data .data.* .bss .bss.* COMMON)" if moved.data else ""
+            regions += f"    {region} : ORIGIN = {at.address:#x}, LENGTH = {at.size:#x}\n"
+            moves += _MOVED.substitute(
+                part=part, region=region, sections=sections_of(moved.functions) + data
+            )
+        return {"more_regions": regions, "moved": _VECTORS_FIRST + moves if parts else ""}
 
     def add_hypervisor(self, hypervisor: Hypervisor) -> None:
         """It carries the partitions' binaries, and so is the whole system image."""
@@ -128,7 +130,7 @@ class _Builder(Builder):
 
     def overflow(self, image: str, region: str, excess: int) -> tuple[str, str]:
         if image != "hypervisor":
-            key = "ocm.size" if region == "OCM" else "size"
+            key = "size" if region == "RAM" else f"{region.lower()}.size"
             return f"partitions.{image}.{key}", f"its program needs {excess} bytes more"
         if region == "IMAGES":
             return "partitions", f"their binaries are {excess} bytes too big for the system image"

@@ -44,7 +44,7 @@ class Design:
         file, zynq = cls.read(document), board._file_of(ZynqFile)
         document.refuse(problems(file, zynq))
         regions = [*(_HYPERVISOR if file.hypervisor else ()), *_tasks(document, file)]
-        regions += _slices(file)
+        regions += _slices(file) + _banks(file, zynq)
         regions += [_FSBL] if file.boot else []
         regions += _guests(document, file, zynq.memories.ddr.size)
         if zynq.memories.ddr.size < SEGMENT:
@@ -88,6 +88,15 @@ def _slices(file: SystemFile) -> list[Region]:
                 Region(name, "ocm", not file.hypervisor, "ocm", offset, guest.ocm.size, address)
             )
     return regions + ([replace(_SLICES, size=left)] if file.hypervisor and left else [])
+
+
+def _banks(file: SystemFile, board: ZynqFile) -> list[Region]:
+    banks, secure = board.memories.banks, not file.hypervisor
+    return [
+        Region(name, "bank", secure, bank.memory, 0, bank.size, banks[bank.memory].base)
+        for name, guest in file.partitions.items()
+        if (bank := guest.bank)
+    ]
 
 
 def _tasks(document: Document, file: SystemFile) -> list[Region]:

@@ -13,6 +13,7 @@ _GATES = {guard: (0xE020_0018, 1 << n) for n, guard in enumerate(_APB.split())} 
     "sdio1": (0xE020_000C, 1),
     "ttc1": (0xF890_0028, 0x3F),
 }
+_FPGA_GATES = {"gp0": (0xF890_001C, 1), "gp1": (0xF890_0020, 1)}
 _PAGED_MEGABYTES = (0xE00, 0xE01, 0xF80)  # see address_spaces.cpp
 _PAGE = 0x1000
 
@@ -69,6 +70,19 @@ def devices(board: ZynqFile) -> dict[str, Device]:
     return found | {"global_timer": Device(timer.base, (0xF8F0_0054, 1 << 8), timer.irqs)}
 
 
+def fpga_ports(file: SystemFile, board: ZynqFile) -> dict[str, str]:
+    """Those that lead to a guest's bank, each with that guest."""
+    banks = board.memories.banks
+    guards = {banks[p.bank.memory].guard or "": n for n, p in file.partitions.items() if p.bank}
+    return {guard: name for guard, name in guards.items() if guard in _FPGA_GATES}
+
+
+def kernel_devices(file: SystemFile, board: ZynqFile) -> dict[str, Device]:
+    """An FPGA port is one too. It goes by its gate's address, which is no page for tasks to get."""
+    gates = {port: _FPGA_GATES[port] for port in fpga_ports(file, board)}
+    return devices(board) | {port: Device(gate[0], gate, []) for port, gate in gates.items()}
+
+
 def interrupts(name: str, device: Device) -> dict[str, int]:
     return {f"{name}_irq{n or ''}": irq for n, irq in enumerate(device.irqs)}
 
@@ -96,8 +110,10 @@ def offered(file: SystemFile, board: ZynqFile, name: str) -> dict[str, Capabilit
         found[lock] = Capability("lock", index, (), ("lock", "try_lock", "unlock", *_SHARING))
     handling = ("complete",) if partition.is_guest else _HANDLING
     optional = ("set_critical",) if partition.is_guest else ()
-    for index, (key, device) in enumerate(devices(board).items()):
-        if key in partition.devices:
+    for index, (key, device) in enumerate(kernel_devices(file, board).items()):
+        if fpga_ports(file, board).get(key) == name:
+            found[key] = Capability("device", index, ("write",), ("write",))
+        elif key in partition.devices:
             found[key] = Capability("device", index, _MAPPING, _MAPPING + _SHARING)
             for line, irq in interrupts(key, device).items():
                 found[line] = Capability("interrupt", irq, handling, handling + optional)

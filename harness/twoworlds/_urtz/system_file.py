@@ -16,7 +16,7 @@ SLICE_BYTES = 4096
 VIRTUAL_TIMER = "ttc1"
 
 
-def _kind_alone(value: object) -> object:
+def kind_alone(value: object) -> object:
     return {"kind": value} if isinstance(value, str) else value
 
 
@@ -34,10 +34,16 @@ class Hypervisor(Table):
     locks: Annotated[list[Name], Field(max_length=32)] = []
 
 
-class Ocm(Table):
+class Moved(Table):
+    """What a guest has outside DDR."""
+
     size: Annotated[Size, Field(gt=0, multiple_of=SLICE_BYTES)]
     functions: list[Function] = []
     data: bool = False
+
+
+class InBank(Moved):
+    memory: Name
 
 
 class Partition(Program):
@@ -45,7 +51,8 @@ class Partition(Program):
     os: Literal["freertos", "bare-metal"] = "bare-metal"
     segment: Annotated[int, Field(ge=1, le=15)] | None = None
     size: Annotated[Size, Field(gt=0)] | None = None
-    ocm: Ocm | None = None
+    ocm: Moved | None = None
+    bank: InBank | None = None
     budget: Time | None = None
     priority: Annotated[int, Field(ge=0, le=255)] = 1
     interrupt_limit: Annotated[int, Field(ge=0, le=14)] = 14
@@ -61,6 +68,11 @@ class Partition(Program):
     @property
     def ocm_slices(self) -> int:
         return self.ocm.size // SLICE_BYTES if self.ocm else 0
+
+    @property
+    def moved(self) -> dict[str, Moved]:
+        """By its key, which is also the part's name in the layout."""
+        return {part: moved for part, moved in (("ocm", self.ocm), ("bank", self.bank)) if moved}
 
     @property
     def is_guest(self) -> bool:
@@ -81,7 +93,7 @@ class Boot(Table):
 class SystemFile(Build):
     optimize: Literal["O0", "O1", "O2", "O3", "Os", "Og"] = "O3"
     boot: Boot | None = None
-    hypervisor: Annotated[Hypervisor | None, BeforeValidator(_kind_alone)] = None
+    hypervisor: Annotated[Hypervisor | None, BeforeValidator(kind_alone)] = None
     partitions: Annotated[dict[Name, Partition], Field(min_length=1, max_length=MAX_PARTITIONS)]
 
     def owner_of(self, device: str) -> str | None:
