@@ -22,6 +22,13 @@ constexpr uint32_t merge(uint32_t old, uint32_t value, uint32_t mask) {
 
 constexpr uint32_t byte_mask(unsigned bytes) { return bytes >= 4 ? ~0U : bit(8 * bytes) - 1; }
 
+template <typename Action>
+[[gnu::always_inline]] inline void for_each_bit(uint64_t bits, const Action& action) {
+    for (; bits != 0; bits &= bits - 1) {
+        action(__builtin_ctzll(bits));
+    }
+}
+
 } // namespace twoworlds
 
 #define TW_UNLIKELY(condition) __builtin_expect(static_cast<bool>(condition), 0)

@@ -74,7 +74,9 @@ Core::Translation Core::look_up(uint32_t address, bool fetch) {
     }
     mapping.attributes =
         ruling.in_effect(mapping.attributes, fetch ? Purpose::Fetch : Purpose::Read);
-    if (fetch && tlb.full()) {
+    if (!fetch) {
+        l1_.shortcuts.close_mapping(tlb.next_victim());
+    } else if (tlb.full()) {
         code_view_changed();
     }
     for (unsigned door = 0; (fetch || l1_.caches(mapping.attributes)) && door < entry.open.size();
@@ -91,6 +93,7 @@ Core::Translation Core::look_up(uint32_t address, bool fetch) {
 
 void Core::flush_micro_tlbs() {
     data_tlb_.flush();
+    l1_.shortcuts.close_all();
     instruction_tlb_.flush();
     code_view_changed();
 }
@@ -121,7 +124,7 @@ uint32_t Core::access_carefully(const Instruction& instruction, uint32_t address
 uint32_t Core::access(const Instruction& instruction, uint32_t address, uint32_t value,
                       unsigned size, bool write) {
     focus(instruction);
-    wary_ = 1;
+    lane_->wary = 1;
     const bool privileged = state_.privileged() && !instruction.unprivileged;
     // The engine may move several of NEON's elements at once.
     const bool elements = instruction.extensions == NEON && !has_bit(instruction.word, 23);

@@ -47,7 +47,7 @@ void Core::reset() {
     reset_cp15();
     debug_.reset();
     pmu_.reset();
-    l1_.data.invalidate();
+    l1_.invalidate_data();
     l1_.instructions.invalidate();
     l1_.clear_reservation();
     l1_.eviction_error = BusError::None;
@@ -106,7 +106,7 @@ void Core::send_event() {
 
 void Core::alert() {
     attention_ = due_ = 0;
-    wary_ = 1;
+    lane_->wary = 1;
 }
 
 // Lets all that is earlier happen, before the core touches something shared.
@@ -170,6 +170,12 @@ Event Core::event() const {
     return event;
 }
 
+L1Caches::Counts Core::data_counts() const {
+    L1Caches::Counts counts = l1_.data_counts;
+    counts.accesses += lane_->hits;
+    return counts;
+}
+
 uint64_t Core::total_of(unsigned event) const {
     const StallLedger& ledger = pipeline_.ledger;
     switch (event) {
@@ -183,7 +189,7 @@ uint64_t Core::total_of(unsigned event) const {
     case DATA_MISS:
         return l1_.data_counts.misses;
     case DATA_ACCESS:
-        return l1_.data_counts.accesses;
+        return data_counts().accesses;
     case DATA_EVICTION:
         return l1_.evictions;
     case COHERENT_MISS:

@@ -32,7 +32,7 @@ void Cluster::set_coherent(bool coherent) {
 void Cluster::reset_caches() {
     l2_.reset();
     for (const auto& core : cores_) {
-        core->l1().data.invalidate();
+        core->l1().invalidate_data();
     }
 }
 
@@ -82,7 +82,7 @@ std::vector<CacheCounts> Cluster::cache_counts() const {
     for (const auto& core : cores_) {
         const unsigned n = core->id();
         const auto& code = core->l1().instruction_counts;
-        const auto& data = core->l1().data_counts;
+        const auto data = core->data_counts();
         const auto& outer = l2_.counts[n];
         const uint64_t hits =
             outer[L2Cache::READ_HIT] + outer[L2Cache::WRITE_HIT] + outer[L2Cache::FETCH_HIT];

@@ -46,6 +46,7 @@ Core::Core(const sc_core::sc_module_name& name, unsigned id, const Config& confi
         throw std::runtime_error("Unicorn could not create a core");
     }
     cpu_ = engine_registers(engine_);
+    lane_ = engine_lane(engine_);
     reset_cp15();
     dependents_.resize(l1_.instructions.slots());
 
@@ -80,6 +81,7 @@ EngineOwner Core::engine_owner() {
         [](void* self, const EngineInstruction* found) { return core_at(self).describe(*found); },
         [](void* self) {
             Core& core = core_at(self);
+            core.close_gates();
             core.pipeline_.keep_block();
             core.current_ = nullptr;
             core.code_view_ += 2;
@@ -94,13 +96,20 @@ template <unsigned Size, bool Write>
                                                       uint32_t address, uint32_t value) {
     Core& core = core_at(self);
     const MicroTlb::Entry& entry = core.data_tlb_.guess(address);
-    if (core.wary_ == 0 &&
+    if (!core.watched_ &&
         (address & (entry.mapping.mask | (Size - 1))) == entry.open[core.door_ + Write]) {
         const uint32_t physical = address + entry.mapping.offset;
         const unsigned slot = core.l1_.guess(physical, entry.mapping.attributes.secure);
-        if (slot != CacheTags::kNoSlot &&
-            (!Write || core.l1_.data.state(slot).ownership == L1Caches::Ownership::Modified)) {
+        const bool writable =
+            slot != CacheTags::kNoSlot &&
+            core.l1_.data.state(slot).ownership == L1Caches::Ownership::Modified &&
+            entry.open[core.door_ + 1] != MicroTlb::kClosed;
+        if ((Write ? writable : slot != CacheTags::kNoSlot) &&
+            !(core.pipeline_.unsettled() && core.pipeline_.awaits(physical & ~(kLineBytes - 1)))) {
             ++core.l1_.data_counts.accesses;
+            core.l1_.shortcuts.open(core.door_ != 0, address & ~(kLineBytes - 1),
+                                    core.l1_.data.at(slot, 0), writable, slot,
+                                    core.data_tlb_.number_of(entry));
             uint8_t* bytes = core.l1_.data.at(slot, physical);
             std::memcpy(Write ? static_cast<void*>(bytes) : &value,
                         Write ? static_cast<void*>(&value) : bytes, Size);
@@ -135,6 +144,7 @@ EngineStep Core::describe(const EngineInstruction& found) {
     EngineStep step{};
     step.descriptor = step.argument = &instruction;
     step.transfers = careful ? &kCareful : &kUsual;
+    step.takes_shortcuts = !careful;
     step.ends_block =
         instruction.ends_block() || (block_weight_ >= kBlockWeight && !found.shortened);
     if (found.first) {
@@ -145,9 +155,13 @@ EngineStep Core::describe(const EngineInstruction& found) {
         const EngineCall part = [](void* self, const void* block) {
             core_at(self).enter_shortened(block_at(block));
         };
-        step.before = found.shortened ? part : whole;
+        const EngineCall gated = [](void* self, const void* block) {
+            core_at(self).enter_at_gate(block_at(block));
+        };
+        step.gate = config_.timed || found.shortened ? nullptr : &blocks_.back();
+        step.before = found.shortened ? part : config_.timed ? whole : gated;
     } else if (after_unpredictable || (translated_for_observer_ && !found.shortened)) {
-        step.only_if = &wary_;
+        step.only_if_wary = true;
         step.before = [](void* self, const void* next) {
             core_at(self).look_ahead(instruction_at(next));
         };
@@ -184,6 +198,7 @@ const Instruction& Core::append(const EngineInstruction& found) {
     block.conditional =
         instruction.condition != kAlways || (instruction.direct && instruction.reads != 0);
     instruction.index = block.count++;
+    block.cost = int64_t{block.count} << 32 | block.lines;
     const unsigned transfers = instruction.unpredictable() ? instruction.occupancy : 1;
     block_weight_ += instruction.extensions == NEON ? 4 * transfers : transfers;
     scheduler_.add(instruction);
@@ -197,14 +212,32 @@ const Instruction& Core::append(const EngineInstruction& found) {
 }
 
 [[gnu::always_inline]] inline void Core::enter(Block& block) {
-    if (TW_UNLIKELY(block.checked != code_view_ || wary_ != 0)) {
+    if (TW_UNLIKELY(block.stamp != code_view_ || lane_->wary != 0)) {
         enter_warily(block);
         return;
     }
     begin(block);
     if (TW_UNLIKELY(pipeline_.end() >= attention_)) {
-        wary_ = 1;
+        lane_->wary = 1;
         look_ahead(*block.first);
+    }
+}
+
+void Core::enter_at_gate(Block& block) {
+    constexpr uint64_t kLongestGrant = 1 << 24;
+    lane_->budget += block.cost;
+    close_gates();
+    enter(block);
+    if (lane_->wary == 0) {
+        const uint64_t cycles = std::min(attention_ - pipeline_.end() - 1, kLongestGrant);
+        lane_->budget = granted_ = static_cast<int64_t>(cycles << 32 | UINT32_MAX);
+        lane_->stamp = code_view_;
+    }
+}
+
+void Core::set_watched(bool watched) {
+    if (std::exchange(watched_, watched) != watched) {
+        l1_.shortcuts.close_all();
     }
 }
 
@@ -212,7 +245,7 @@ void Core::enter_warily(Block& block) {
     // Translating again takes no simulated time, so cycles never depend on what was translated
     // before.
     if (translated_for_observer_ != (observer_ != nullptr) ||
-        (block.checked != code_view_ && !recognise(block))) {
+        (block.stamp != code_view_ && !recognise(block))) {
         engine_reject_translation(engine_, block.translation);
         cpu_.r[PC] = block.pc;
         *cpu_.it_state = block.first->it_state;
@@ -221,6 +254,7 @@ void Core::enter_warily(Block& block) {
     const Block& before = pipeline_.block();
     fetched_.valid = fetched_.valid && block.pc == before.end;
     const bool watched = pmu_.watching() || debug_.armed();
+    set_watched(watched || translated_for_observer_);
     if (watched && before.branch != Branch::None) {
         ++events_[PREDICTABLE_BRANCH];
         events_[PC_CHANGE] += !before.conditional || block.pc != before.end ? 1 : 0;
@@ -228,16 +262,15 @@ void Core::enter_warily(Block& block) {
         events_[RETURN] += before.branch == Branch::Return ? 1 : 0;
     }
     begin(block);
-    wary_ = must_be_wary() ? 1 : 0;
-    if (wary_ != 0) {
+    lane_->wary = must_be_wary() ? 1 : 0;
+    if (lane_->wary != 0) {
         look_ahead(*block.first);
     }
 }
 
 [[gnu::always_inline]] inline bool Core::must_be_wary() const {
     return pipeline_.end() >= attention_ || pipeline_.unsettled() ||
-           pipeline_.block().checked != code_view_ || pmu_.watching() || debug_.armed() ||
-           translated_for_observer_;
+           pipeline_.block().stamp != code_view_ || watched_;
 }
 
 // Its instructions have already been timed, as part of the block that it was cut from.
@@ -261,7 +294,7 @@ void Core::look_ahead(const Instruction& first) {
         if (observer != nullptr) {
             observer->approach(instruction->pc, secure_);
         }
-        const bool known = block.checked == code_view_;
+        const bool known = block.stamp == code_view_;
         const bool fetched = known || fetch(*instruction);
         pipeline_.follow(*instruction);
         const bool stopped = pipeline_.now() >= attention_ && interrupted();
@@ -299,7 +332,7 @@ void Core::look_ahead(const Instruction& first) {
             break;
         }
     }
-    wary_ = must_be_wary() ? 1 : 0;
+    lane_->wary = must_be_wary() ? 1 : 0;
 }
 
 bool Core::passes(const Instruction& instruction) const {
@@ -340,7 +373,9 @@ void Core::execute() {
         translated_for_observer_ = observer_ != nullptr;
         engine_discard_translations(engine_);
     }
-    if (engine_run(engine_) != ENGINE_LEFT) {
+    const EngineExit exit = engine_run(engine_);
+    close_gates();
+    if (exit != ENGINE_LEFT) {
         current_ = nullptr;
         pipeline_.restart(pipeline_.end());
         take(Vector::Undefined, false);

@@ -5,6 +5,9 @@
 // *wary*, and looks ahead instruction by instruction, as far as the next one whose time it cannot
 // know. Both ways give the same cycles. If something must happen between two such instructions, the
 // engine runs a shortened copy of the block up to there.
+//
+// Hits in the data cache take shortcuts inside the generated code. Without timing even the call is
+// saved: a gate counts instructions down to the next thing that is due.
 #pragma once
 
 #include <deque>
@@ -38,6 +41,7 @@ class Core : public sc_core::sc_module, public Processor {
     unsigned id() const { return id_; }
     bool smp() const { return l1_.smp; }
     L1Caches& l1() { return l1_; }
+    L1Caches::Counts data_counts() const;
     // No block can be taken for granted any more.
     void code_view_changed();
 
@@ -104,12 +108,16 @@ class Core : public sc_core::sc_module, public Processor {
     const Instruction& append(const EngineInstruction& found);
     void begin(const Block& block);
     void enter(Block& block);
+    void enter_at_gate(Block& block);
     void enter_warily(Block& block);
     void enter_shortened(const Block& block);
     bool must_be_wary() const;
     void look_ahead(const Instruction& first);
     void execute();
+    void close_gates();
+    void set_watched(bool watched);
     void focus(const Instruction& instruction) {
+        close_gates();
         current_ = &instruction;
         pipeline_.focus(instruction);
     }
@@ -243,7 +251,9 @@ class Core : public sc_core::sc_module, public Processor {
     template <typename Action> void on_cores(bool broadcast, const Action& action);
 
     // What every block and access touches comes first.
-    uint32_t wary_ = 1;
+    EngineLane* lane_ = nullptr;
+    int64_t granted_ = 0;       // to the gates
+    bool watched_ = false;      // by the PMU, the debug unit or an observer
     unsigned door_ = 0;         // of a read, in this mode
     uint64_t code_view_ = 2;    // even in user mode; grows when a known block may have changed
     uint64_t attention_ = 0;    // the cycle at which to look at the rest of the world
@@ -304,5 +314,15 @@ class Core : public sc_core::sc_module, public Processor {
     uint64_t accounted_cycles_ = 0, accounted_instructions_ = 0;
     std::array<uint64_t, 256> events_{};
 };
+
+// A gate's cost holds instructions in its upper half, and lines of code in its lower.
+inline void Core::close_gates() {
+    if (granted_ != 0) {
+        const uint64_t spent = std::exchange(granted_, 0) - std::exchange(lane_->budget, 0);
+        pipeline_.skip_to(*static_cast<const Block*>(lane_->passed), spent >> 32);
+        instructions_ += spent >> 32;
+        l1_.instruction_counts.accesses += static_cast<uint32_t>(spent);
+    }
+}
 
 } // namespace twoworlds::a9

@@ -68,9 +68,10 @@ void Core::refresh() {
         flush_micro_tlbs();
     }
     door_ = MicroTlb::door(state_.privileged(), false);
+    lane_->shortcuts = l1_.shortcuts.table(state_.privileged());
     code_view_ = (code_view_ & ~uint64_t{1}) | (state_.privileged() ? 1 : 0);
     fetched_.valid = false;
-    wary_ = 1;
+    lane_->wary = 1;
     pipeline_.predictor.enabled = has_bit(state_.ruling()[SCTLR], sctlr::Z);
 
     const uint32_t disabled = field(state_.unbanked(CPACR), 31, 30) |

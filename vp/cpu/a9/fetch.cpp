@@ -26,7 +26,7 @@ bool same_halfwords(const uint8_t* a, const uint8_t* b, unsigned length) {
 void Core::code_view_changed() {
     code_view_ += 2;
     fetched_.valid = false;
-    wary_ = 1;
+    lane_->wary = 1;
 }
 
 // As a translation would find it, but with no time taken and nothing changed.
@@ -111,7 +111,7 @@ bool Core::recognise(Block& block) {
         address += length;
         bytes += length;
     }
-    block.checked = ready ? code_view_ : 0;
+    block.stamp = ready ? code_view_ : 0;
     return true;
 }
 
@@ -129,13 +129,13 @@ void Core::drop_code(unsigned slot) {
     auto& [view, blocks] = dependents_[slot];
     if (view == (code_view_ | 1)) {
         for (Block* block : blocks) {
-            block->checked = 0;
+            block->stamp = 0;
         }
     }
     blocks.clear();
     l1_.instructions.invalidate(slot);
     fetched_.valid = false;
-    wary_ = 1;
+    lane_->wary = 1;
 }
 
 // False if the fetch faults, or brings other bytes than were translated.

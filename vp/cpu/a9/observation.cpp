@@ -13,9 +13,10 @@ constexpr unsigned kFloatWords = 64;
 
 void Core::observe_with(Observer* observer) {
     observer_ = observer;
+    set_watched(true);
     // As code_view_changed(), but an uncached line is kept: fetching it again would take time.
     code_view_ += 2;
-    wary_ = 1;
+    lane_->wary = 1;
 }
 
 void Core::report_instruction() {

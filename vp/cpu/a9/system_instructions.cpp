@@ -28,7 +28,7 @@ void Core::emulate(const Instruction& instruction) {
         return;
     }
     focus(instruction);
-    wary_ = 1;
+    lane_->wary = 1;
     const uint32_t word = instruction.word;
     const uint32_t control = state_.control;
     const auto require = [this](bool allowed) {

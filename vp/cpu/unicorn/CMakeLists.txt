@@ -37,7 +37,7 @@ foreach(header IN LISTS generated)
 endforeach()
 get_directory_property(host_backend DIRECTORY "${source}" DEFINITION UNICORN_TARGET_ARCH)
 
-add_library(engine STATIC engine.c)
+add_library(engine STATIC engine.c seams.c)
 target_compile_definitions(engine PRIVATE NEED_CPU_H _GNU_SOURCE _FILE_OFFSET_BITS=64)
 target_compile_options(engine PRIVATE -include arm.h -fno-strict-aliasing -fwrapv ${WARNINGS})
 target_include_directories(engine SYSTEM PRIVATE

@@ -31,14 +31,44 @@ struct EngineTransfers {
     void (*store[3])(void* owner, const void* descriptor, uint32_t address, uint32_t value);
 };
 
+enum { ENGINE_LINE = 32, ENGINE_SHORTCUTS = 2048, ENGINE_CLOSED = 16 /* as a tag */ };
+
+/* Lets aligned accesses to one line reach the host's bytes with no call. A table has
+ * ENGINE_SHORTCUTS of these, and a line's number chooses one. Hosts other than x86-64 always call.
+ */
+struct EngineShortcut {
+    uint64_t read, write; /* the line's address, or ENGINE_CLOSED */
+    uintptr_t to_host;    /* to be added to an address */
+    uint64_t unused;
+};
+
+/* Stands before an instruction. Its cost is taken from the budget, and `before` is then called
+ * only if that is overdrawn or the stamps differ. */
+struct EngineGate {
+    uint64_t stamp;
+    int64_t cost;
+};
+
+/* What generated code shares with its owner. */
+struct EngineLane {
+    const struct EngineShortcut* shortcuts;
+    uint64_t hits; /* of shortcuts */
+    uint64_t stamp;
+    int64_t budget;
+    const struct EngineGate* passed; /* the last gate; set after its call */
+    uint64_t wary;
+};
+
 /* How to run an instruction. A function may serve in only one of these roles. */
 struct EngineStep {
     const void* descriptor;
-    const void* argument;    /* what `before` gets in place of the descriptor */
-    EngineCall before;       /* optional; may read r0-r14 and the flags */
-    const uint32_t* only_if; /* optional; `before` is called only while this is not zero */
-    EngineCall instead;      /* optional; may write them too, and tests the condition itself */
+    const void* argument;          /* what `before` gets in place of the descriptor */
+    EngineCall before;             /* optional; may read r0-r14 and the flags */
+    const struct EngineGate* gate; /* optional */
+    bool only_if_wary;             /* `before` is called only while the lane says so */
+    EngineCall instead; /* optional; may write them too, and tests the condition itself */
     const struct EngineTransfers* transfers;
+    bool takes_shortcuts;
     bool ends_block;
 };
 
@@ -84,6 +114,7 @@ void engine_shorten_next_block(struct Engine* engine, unsigned instructions);
 void engine_set_big_endian(struct Engine* engine, bool big);
 
 struct EngineRegisters engine_registers(struct Engine* engine);
+struct EngineLane* engine_lane(struct Engine* engine);
 uint32_t engine_apsr(struct Engine* engine);
 void engine_set_apsr(struct Engine* engine, uint32_t value, uint32_t mask);
 uint32_t engine_single(struct Engine* engine, unsigned index);

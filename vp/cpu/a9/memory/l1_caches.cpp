@@ -4,8 +4,9 @@ namespace twoworlds::a9 {
 
 L1Caches::L1Caches(unsigned core, const Config& config, L2Cache& l2)
     : data(config.l1.data_size, config.l1.data_ways),
-      instructions(config.l1.instruction_size, config.l1.instruction_ways), core_(core),
-      timing_(config.l1), timed_(config.timed), l2_(l2) {}
+      instructions(config.l1.instruction_size, config.l1.instruction_ways),
+      shortcuts(data.slots(), config.tlb.micro), core_(core), timing_(config.l1),
+      timed_(config.timed), l2_(l2) {}
 
 unsigned L1Caches::find_ready(uint32_t address, bool secure, bool write) {
     const unsigned slot = data.find(address, secure);
@@ -20,6 +21,7 @@ unsigned L1Caches::find_ready(uint32_t address, bool secure, bool write) {
 }
 
 void L1Caches::forget_guesses() {
+    shortcuts.close_all();
     guesses_.fill(0);
     guesses_[data.address(0) / kLineBytes % guesses_.size()] = data.slots() - 1;
 }
@@ -66,6 +68,7 @@ L1Caches::Held L1Caches::acquire(const Request& request) {
                snoop(request, line)) {
         held.reply = from_neighbour;
     }
+    shortcuts.close_slot(held.slot);
     if (request.writes()) {
         data.state(held.slot).ownership = Ownership::Modified;
         take_reservation_from_other(request);
@@ -83,6 +86,7 @@ bool L1Caches::snoop(const Request& request, LineCache<DataState>::Line& line) {
         return false;
     }
     line = other->data.line(slot);
+    other->shortcuts.close_slot(slot);
     if (request.writes()) {
         other->data.invalidate(slot);
         return true;
@@ -132,6 +136,11 @@ const uint8_t* L1Caches::peek(uint32_t address, const Attributes& attributes) {
     return l2_.peek(address, attributes);
 }
 
+void L1Caches::invalidate_data() {
+    data.invalidate();
+    shortcuts.close_all();
+}
+
 // The Non-secure world cannot touch Secure lines.
 Reply L1Caches::maintain(const Request& request, unsigned slot, Maintenance operation) {
     Reply reply{request.cycle};
@@ -139,6 +148,7 @@ Reply L1Caches::maintain(const Request& request, unsigned slot, Maintenance oper
         (data.secure(slot) && !request.attributes.secure)) {
         return reply;
     }
+    shortcuts.close_slot(slot);
     if (cleans(operation) && data.state(slot).ownership == Ownership::Modified) {
         reply = write_back(request, slot);
     }

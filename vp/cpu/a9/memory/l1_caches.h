@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cpu/a9/memory/l2_cache.h"
+#include "cpu/a9/memory/shortcuts.h"
 #include "cpu/a9/memory/translation.h"
 
 namespace twoworlds::a9 {
@@ -58,6 +59,7 @@ class L1Caches {
     Reply bypass(const Request& request, uint8_t* bytes, unsigned size);
     const uint8_t* peek(uint32_t address, const Attributes& attributes);
 
+    void invalidate_data();
     Reply maintain(const Request& request, unsigned slot, Maintenance operation);
     Reply maintain_address(const Request& request, Maintenance operation);
 
@@ -72,6 +74,7 @@ class L1Caches {
 
     LineCache<DataState> data;
     LineCache<char> instructions; // indexed by virtual address
+    Shortcuts shortcuts;
     L1Caches* other = nullptr;
     bool snooping = false; // the SCU is enabled
     bool smp = false;

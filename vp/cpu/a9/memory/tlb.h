@@ -45,6 +45,8 @@ class MicroTlb {
         return nullptr;
     }
 
+    unsigned number_of(const Entry& entry) const { return &entry - entries_.data(); }
+    unsigned next_victim() const { return added_ % entries_.size(); }
     bool full() const { return added_ >= entries_.size(); }
     const Entry& add(const Entry& entry) { return entries_[added_++ % entries_.size()] = entry; }
 

@@ -4,7 +4,9 @@
 #include <array>
 #include <string>
 
+#include "base/bits.h"
 #include "cpu/condition.h"
+#include "cpu/unicorn/engine.h"
 
 namespace twoworlds::a9 {
 
@@ -25,13 +27,6 @@ enum Resource : uint8_t {
 };
 
 constexpr Resources resource(unsigned number) { return Resources{1} << number; }
-
-template <typename Action>
-[[gnu::always_inline]] inline void for_each_bit(Resources bits, const Action& action) {
-    for (; bits != 0; bits &= bits - 1) {
-        action(__builtin_ctzll(bits));
-    }
-}
 
 // The engine runs Plain instructions, and the core the others.
 enum class Op : uint8_t {
@@ -111,8 +106,10 @@ struct Instruction {
     bool serialises() const { return op >= Op::ReadCoprocessor; }
 };
 
-struct alignas(64) Block {
-    uint64_t checked = 0; // the core's view of its code when this block last matched it
+// Its stamp is the core's view of its code when this block last matched it.
+struct alignas(64) Block : EngineGate {
+    Block() : EngineGate{} {}
+
     uint32_t pc = 0;
     uint32_t end = 0;
     uint32_t cycles = 0; // if every access hits

@@ -93,6 +93,17 @@ void Pipeline::found(const Instruction& instruction, uint32_t line) {
     }
 }
 
+bool Pipeline::awaits(uint32_t line) const {
+    for (const auto& buffers : misses_) {
+        for (const Miss& miss : buffers) {
+            if (miss.line == line && miss.reply.done > start_) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 Pipeline::Miss& Pipeline::earliest(std::vector<Miss>& buffers) {
     return *std::min_element(buffers.begin(), buffers.end(), [](const Miss& a, const Miss& b) {
         return a.reply.done < b.reply.done;

@@ -29,6 +29,12 @@ class Pipeline {
         start_ += delay;
     }
 
+    // Without timing: blocks have run unseen, of which this was the last.
+    void skip_to(const Block& block, uint64_t cycles) {
+        start_ = end() + cycles - block.cycles;
+        block_ = &block;
+    }
+
     const Block& block() const { return *block_; }
     uint64_t end() const { return start_ + block_->cycles; }
     void focus(const Instruction& instruction) { offset_ = instruction.at; }
@@ -53,8 +59,10 @@ class Pipeline {
         }
     }
 
-    // While it is, follow() must see every instruction, and found() every load.
+    // While it is, follow() must see every instruction, and found() every load from a line that it
+    // awaits.
     bool unsettled() const { return settles_at_ > start_; }
+    bool awaits(uint32_t line) const;
     void follow(const Instruction& instruction);
     void found(const Instruction& instruction, uint32_t line);
 
