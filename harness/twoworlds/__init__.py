@@ -13,6 +13,7 @@ from twoworlds._firmware import Firmware
 from twoworlds._gdb import GdbServer
 from twoworlds._lab import MeasurementError
 from twoworlds._machine import Machine
+from twoworlds._nizza.readings import vm_counts
 from twoworlds._observe import Profile, Timing
 from twoworlds._registers import Registers
 from twoworlds._starter import new
@@ -63,6 +64,7 @@ __all__ = [
     "reproduce",
     "sweep",
     "switch_samples",
+    "vm_counts",
 ]
 
 # These need pandas and Matplotlib, which take a second to import.

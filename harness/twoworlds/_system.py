@@ -3,7 +3,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from twoworlds import _tzm, _urtz
+from twoworlds import _nizza, _tzm, _urtz
 from twoworlds._board import Board, validate_board
 from twoworlds._board_musca_a import MuscaFile
 from twoworlds._board_zynq7000 import Boot, ZynqFile
@@ -19,7 +19,7 @@ from twoworlds._units import format_size
 if TYPE_CHECKING:
     import pandas as pd
 
-Design = _tzm.Design | _urtz.Design
+Design = _tzm.Design | _urtz.Design | _nizza.Design
 
 # By the hypervisor's kind, or else by the board's.
 _DESIGNS: dict[str, type[Design]] = {
@@ -27,6 +27,7 @@ _DESIGNS: dict[str, type[Design]] = {
     "musca-a": _tzm.Design,
     "urtzvisor": _urtz.Design,
     "rtzvisor": _urtz.Design,
+    "nizza": _nizza.Design,
     "zynq7000": _urtz.Design,
 }
 
@@ -37,11 +38,12 @@ class System:
 
     board: Board = field(repr=False)
     _document: Document
-    _design: Design = field(repr=False)
+    _plan: Design = field(repr=False)
+    _given_board: Board = field(repr=False)  # before the file's own `core_clock`
 
     def with_settings(self, settings: Settings) -> "System":
         """A copy with other values for keys of the system or its board. None removes a key."""
-        return _validate(self._document, self.board, settings)
+        return _validate(self._document, self._given_board, settings)
 
     def memory_map(self) -> "pd.DataFrame":
         import pandas as pd
@@ -65,8 +67,8 @@ class System:
         return f"{self._document.path.stem} on {self.board._file.board}"
 
     @property
-    def _file(self) -> _tzm.SystemFile | _urtz.SystemFile:
-        return self._design.file
+    def _file(self) -> _tzm.SystemFile | _urtz.SystemFile | _nizza.SystemFile:
+        return self._plan.file
 
     @property
     def _marks(self) -> dict[str, tuple[str, Mark]]:
@@ -79,8 +81,15 @@ class System:
         }
 
     @property
+    def _design(self) -> _tzm.Design | _urtz.Design:
+        """Of a system whose parts can be laid out in other ways."""
+        if isinstance(self._plan, _nizza.Design):
+            raise self._document.error("hypervisor", "Nizza has no memory layouts to choose from")
+        return self._plan
+
+    @property
     def _layout(self) -> Layout:
-        return self._design.layout
+        return self._plan.layout
 
 
 def load_system(
@@ -98,13 +107,15 @@ def build(system: System) -> Firmware:
 
 
 def _build(system: System) -> Firmware:
-    if isinstance(system._design, _tzm.Design):
-        return _tzm.build(system._document, system._design)
-    firmware = _urtz.build(system._document, system._design)
-    if boot := system._design.file.boot:
+    if isinstance(system._plan, _tzm.Design):
+        return _tzm.build(system._document, system._plan)
+    if isinstance(system._plan, _nizza.Design):
+        return _nizza.build(system._document, system._plan)
+    firmware = _urtz.build(system._document, system._plan)
+    if boot := system._plan.file.boot:
         from twoworlds._urtz.secure_boot import secure  # its libraries are slow to import
 
-        return secure(firmware, system._document, system._design, boot, system.board)
+        return secure(firmware, system._document, system._plan, boot, system.board)
     return firmware
 
 
@@ -134,11 +145,13 @@ def _validate(document: Document, board: Board | None, settings: Settings) -> Sy
     named = kind.read(document).board
     if board is None or "board" in settings:
         board = validate_board(Document.open(named, "board", document.path.parent))
-    board = board.with_settings(of_board)
+    board = given = board.with_settings(of_board)
+    if kind is _nizza.Design:
+        board = _nizza.Design.clocked(document, board)
     design = kind.of(document, board)
     document.refuse(check_files(design.file.partitions, document.path.parent))
     document.refuse(_check_marks(design))
-    return System(board, document, design)
+    return System(board, document, design, given)
 
 
 def _check_marks(design: Design) -> Problems:

@@ -1,0 +1,4 @@
+/* Generated from the system file. */
+SECTIONS {
+$carried
+}
