@@ -25,7 +25,6 @@ function(fetch_crate name version result)
   set(archive "${TWOWORLDS_DOWNLOADS}/${name}-${version}.crate")
   if(NOT EXISTS "${archive}")
     message(STATUS "Downloading ${name} ${version}")
-    find_program(CARGO cargo REQUIRED)
     file(MAKE_DIRECTORY "${TWOWORLDS_DOWNLOADS}")
     execute_process(COMMAND "${CARGO}" info --quiet ${name}@${version}
       WORKING_DIRECTORY "${TWOWORLDS_DOWNLOADS}" OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)

@@ -1,14 +1,8 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET GLOBAL systemc)
-find_package(Boost REQUIRED COMPONENTS context GLOBAL)
-find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto GLOBAL)
-find_package(pybind11 CONFIG REQUIRED)
-
 add_subdirectory(cpu/unicorn)
 
 file(GLOB sources CONFIGURE_DEPENDS
   board/*.cpp bus/*.cpp cpu/*.cpp cpu/a9/*.cpp cpu/a9/*/*.cpp cpu/m33/*.cpp debug/*.cpp
-  devices/*.cpp memory/*.cpp musca_a/*.cpp zynq7000/*.cpp)
+  devices/*.cpp library/*.cpp memory/*.cpp musca_a/*.cpp zynq7000/*.cpp)
 add_library(vp STATIC ${sources})
 target_include_directories(vp PUBLIC .)
 target_compile_definitions(vp PUBLIC SC_INCLUDE_DYNAMIC_PROCESSES)
@@ -24,9 +18,3 @@ foreach(source IN LISTS sources)
   string(MAKE_C_IDENTIFIER "${folder}" group)
   set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${group})
 endforeach()
-
-pybind11_add_module(_core NO_EXTRAS python/module.cpp python/explanations.cpp python/observation.cpp)
-target_link_libraries(_core PRIVATE vp)
-target_link_options(_core PRIVATE -Wl,--exclude-libs,ALL)
-set_target_properties(_core PROPERTIES INSTALL_RPATH "$ORIGIN" UNITY_BUILD ON)
-install(TARGETS _core DESTINATION twoworlds)

@@ -11,6 +11,7 @@ from twoworlds._board_musca_a import MuscaFile
 from twoworlds._board_zynq7000 import ZynqFile
 from twoworlds._display import table
 from twoworlds._document import Document, Settings
+from twoworlds._header import write_header
 
 File = TypeVar("File", bound=BoardFile)
 
@@ -48,6 +49,10 @@ class Board:
             if any(fnmatch.fnmatch(parameter, pattern) for pattern in getattr(self._file, kind)):
                 return kind
         return None
+
+    def save_header(self, file: str | Path) -> None:
+        """For a C++ `VirtualBoard`. NAME.h defines the variable NAME."""
+        write_header(self._for_platform(), Path(file))
 
     def __repr__(self) -> str:
         return f"<Board: {self._document.path.stem}>"

@@ -1,11 +1,11 @@
 """A result folder."""
 
-import hashlib
 import platform
 from pathlib import Path
 
 from twoworlds._document import PACKAGE
 from twoworlds._output import write_results
+from twoworlds._prebuilt import hash_of_tree
 from twoworlds._report_page import render
 from twoworlds._reproduce import Results
 from twoworlds._toolchain import compiler_version
@@ -21,13 +21,6 @@ def save_results(results: Results, folder: Path) -> None:
     write_results(folder, "reproduce", files, **_facts(results))
 
 
-def _hash_of_tree(folder: Path) -> str:
-    digest = hashlib.sha256()
-    for path in sorted(path for path in folder.rglob("*") if path.is_file()):
-        digest.update(path.relative_to(folder).as_posix().encode() + path.read_bytes())
-    return digest.hexdigest()
-
-
 def _facts(results: Results) -> dict[str, object]:
     return {
         "python": platform.python_version(),
@@ -35,7 +28,7 @@ def _facts(results: Results) -> dict[str, object]:
         "quick": results.quick,
         "seed": results.seed,
         "sources": {
-            name: _hash_of_tree(PACKAGE / name) for name in ("firmware", "freertos", "systems")
+            name: hash_of_tree(PACKAGE / name) for name in ("firmware", "freertos", "systems")
         },
         "boards": {kind: board.parameters() for kind, board in results.boards.items()},
     }

@@ -11,12 +11,16 @@ from pathlib import Path
 
 import platformdirs
 
-from twoworlds._document import PACKAGE
 from twoworlds._errors import InputError
-from twoworlds._output import NO_ROOM, staged
+from twoworlds._output import NO_ROOM, staged, write_whole
+from twoworlds._prebuilt import SOURCES, prebuilt_file
 
 _GCC = "arm-none-eabi-gcc"
 CACHE_FORMAT = 1  # in each entry's name, so that releases can share the cache
+_INSTALL = "on Debian: apt-get install gcc-arm-none-eabi libnewlib-arm-none-eabi"
+_NAMES_NO_FILE = re.compile(r"-[DOUfgm]|-W(?!p,)|-std=")
+
+prebuilding = False
 
 
 class ToolError(Exception):
@@ -25,10 +29,7 @@ class ToolError(Exception):
 
 def _gcc(*arguments: str | Path, output: Path | None = None) -> bytes:
     if shutil.which(_GCC) is None:
-        raise InputError(
-            f"building firmware needs {_GCC}; on Debian: "
-            "apt-get install gcc-arm-none-eabi libnewlib-arm-none-eabi"
-        )
+        raise InputError(f"this firmware is not prebuilt, and building it needs {_GCC}; {_INSTALL}")
     settings = {"LC_ALL": "C"}
     if output:  # its temporary files then share that one's disk, and its fate
         arguments += ("-o", output)
@@ -48,6 +49,8 @@ def _gcc(*arguments: str | Path, output: Path | None = None) -> bytes:
 
 @functools.cache
 def compiler_version() -> str:
+    if not Path(os.fsdecode(_gcc("-print-file-name=nano.specs").strip())).is_absolute():
+        raise InputError(f"{_GCC} lacks its C library, newlib; {_INSTALL}")
     return _gcc("--version").decode().splitlines()[0]
 
 
@@ -77,26 +80,59 @@ def _preprocess(source: Path, flags: tuple[str, ...]) -> bytes:
     return hashlib.sha256(re.sub(rb'/[0-9a-f]{32}/system\.h"', b'"', text)).digest()
 
 
-# Our own sources and the generated headers never change under a running process.
-_preprocess_once = functools.cache(_preprocess)
+@functools.cache
+def _last_change() -> int:
+    """Our own sources never change under a running process."""
+    return max(path.stat().st_ctime_ns for tree in SOURCES for path in tree.rglob("*"))
+
+
+def _is_ours(source: Path, flags: tuple[str, ...]) -> bool:
+    """Whether all that it can include is in the package or was generated."""
+    folders = (*SOURCES, cache_folder())
+    includes = tuple(f"-I{folder}/" for folder in folders)
+    return any(source.is_relative_to(tree) for tree in SOURCES) and all(
+        _NAMES_NO_FILE.match(flag) or (f"{flag}/".startswith(includes) and "/.." not in flag)
+        for flag in flags
+    )
+
+
+def _digest(source: Path, flags: tuple[str, ...]) -> bytes:
+    """Preprocessing is most of the time that a cached build takes, so ours is cached too."""
+    if not _is_ours(source, flags):
+        return _preprocess(source, flags)
+    key = [compiler_version(), _last_change(), source, flags]
+    entry = _cached("digest", key, lambda path: path.write_bytes(_preprocess(source, flags)))
+    return entry.read_bytes()
+
+
+def _made(name: str, inputs: Sequence[str | Path], make: Callable[[], Path]) -> Path:
+    """Where there is a compiler it makes everything, so no image mixes two compilers' code."""
+    if prebuilding:
+        write_whole(prebuilt_file(inputs, cache_folder()), make().read_bytes())
+    elif shutil.which(_GCC) is None and (file := prebuilt_file(inputs, cache_folder())).exists():
+        return store(name, file.read_bytes())
+    return make()
 
 
 def compile_source(source: Path, flags: tuple[str, ...]) -> Path:
-    digest = (_preprocess_once if source.is_relative_to(PACKAGE) else _preprocess)(source, flags)
+    name = f"{source.stem}.o"
     options = [flag for flag in flags if not flag.startswith("-I")]
-    return _cached(
-        f"{source.stem}.o",
-        [compiler_version(), options, digest],
-        lambda path: _gcc(*flags, "-c", source, output=path),
-    )
+
+    def make() -> Path:
+        key = [compiler_version(), options, _digest(source, flags)]
+        return _cached(name, key, lambda path: _gcc(*flags, "-c", source, output=path))
+
+    return _made(name, [source, *flags], make)
 
 
 def link(name: str, objects: Sequence[Path], script: Path, flags: tuple[str, ...]) -> Path:
     # All of a library is offered, or its handlers would lose to the runtime's weak ones.
     inputs = ("-Wl,--whole-archive", *map(str, objects), "-Wl,--no-whole-archive")
     options = (*flags, "-nostartfiles", "-Wl,--gc-sections,--no-warn-rwx-segments,-n")
-    return _cached(
-        f"{name}.elf",
-        [compiler_version(), options, *objects, script],
-        lambda path: _gcc("-T", script, *inputs, *options, output=path),
-    )
+    file = f"{name}.elf"
+
+    def make() -> Path:
+        key = [compiler_version(), options, *objects, script]
+        return _cached(file, key, lambda path: _gcc("-T", script, *inputs, *options, output=path))
+
+    return _made(file, [script, *objects, *options], make)

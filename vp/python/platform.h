@@ -2,8 +2,7 @@
 
 #include "base/kernel.h"
 #include "debug/observer.h"
-#include "musca_a/board.h"
-#include "zynq7000/board.h"
+#include "library/make_board.h"
 
 namespace twoworlds {
 
@@ -12,7 +11,7 @@ class Platform {
   public:
     Platform(const Parameters::Values& values, bool timed) {
         const Kernel::Scope scope(kernel_);
-        board_ = make_board(Parameters(values), timed);
+        board_ = make_board(Parameters(values), timed, host_);
         sc_core::sc_start(sc_core::SC_ZERO_TIME); // binds the sockets, so that images can be loaded
     }
     Platform(const Platform&) = delete;
@@ -37,13 +36,6 @@ class Platform {
     }
 
   private:
-    std::unique_ptr<Board> make_board(const Parameters& parameters, bool timed) {
-        if (parameters.text("board") == "zynq7000") {
-            return std::make_unique<zynq7000::Board>("board", parameters, timed, host_);
-        }
-        return std::make_unique<musca_a::Board>("board", parameters, timed, host_);
-    }
-
     Kernel kernel_;
     Host host_;
     std::deque<Observer> observers_;

@@ -245,7 +245,13 @@ void Board::add_devices() {
         for (unsigned counter = 0; counter < TripleTimer::kCounters; ++counter) {
             timer.irq[counter].bind(line(ttc, counter));
         }
-        fpga_ports_.push_back(&place<FpgaPort>(numbered("fpga", n)));
+
+        const std::string fpga = numbered("fpga", n);
+        fpga_ports_.push_back(&place<FpgaPort>(fpga));
+        for (unsigned irq = 0; parameters_.has(numbered("devices." + fpga + ".irqs.", irq));
+             ++irq) {
+            line(fpga, irq);
+        }
     }
     gpio_ = &place<Gpio>("gpio");
     gpio_->irq.bind(line("gpio"));

@@ -26,6 +26,10 @@ class Board : public twoworlds::Board {
 
     // M_AXI_GP0 or GP1. Bind a target of your own to its `logic` before the simulation starts.
     FpgaPort& fpga_port(unsigned n) { return *fpga_ports_.at(n); }
+    // One of the `irqs` that the board file gives that port.
+    sc_core::sc_signal<bool>& fpga_irq(unsigned port, unsigned n) {
+        return *lines_.at({irq_of(numbered("fpga", port), n), 0});
+    }
 
     bool backdoor(tlm::tlm_command command, uint32_t address, uint8_t* data,
                   size_t length) override {

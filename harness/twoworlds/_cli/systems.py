@@ -4,7 +4,15 @@ from typing import Annotated
 import typer
 
 import twoworlds
-from twoworlds._cli.common import BoardName, Out, Set, SystemName, print_table, system_of
+from twoworlds._cli.common import (
+    BoardName,
+    Out,
+    Set,
+    SystemName,
+    print_table,
+    settings_of,
+    system_of,
+)
 from twoworlds._terminal import say
 from twoworlds._units import format_size
 
@@ -45,3 +53,12 @@ def build(system: SystemName, out: Out, board: BoardName = None, assignments: Se
     say(f"wrote {out / firmware.flash.name}, with the ELF files and linker scripts beside it")
     if firmware.board:
         say(f"it boots on {out / 'fused-board.toml'}. {firmware.warning}")
+
+
+def header(
+    board: Annotated[str, typer.Argument(metavar="BOARD", help="A stock board, or a board file.")],
+    out: Annotated[Path, typer.Option(metavar="NAME.h", help="The file to write.")],
+    assignments: Set = None,
+) -> None:
+    """Write a board's parameters as a C++ header, for the CMake package."""
+    twoworlds.load_board(board, settings_of(assignments)).save_header(out)

@@ -15,7 +15,6 @@ if(NOT EXISTS "${unpacked}/${fingerprint}")
   fetch_from_pypi(unicorn 2.1.4 archive)
   unpack_checked("${archive}" 00567a70e323f749b419cd86bee4f9115beab7ebba32194581c090cbb7c59cff
                  "${CMAKE_BINARY_DIR}")
-  find_program(PATCH patch REQUIRED)
   foreach(patch IN LISTS patches)
     execute_process(COMMAND "${PATCH}" --quiet --fuzz=0 -p1 -i "${patch}"
       WORKING_DIRECTORY "${source}" COMMAND_ERROR_IS_FATAL ANY)
@@ -35,6 +34,13 @@ foreach(header IN LISTS generated)
   file(COPY_FILE "${header}" "${header}.kept" ONLY_IF_DIFFERENT)
   file(RENAME "${header}.kept" "${header}")
 endforeach()
+# To build sooner: -O2, as QEMU uses, and -O1 for what only emits code or serves no core of ours.
+foreach(target IN LISTS UNICORN_ARCH)
+  target_compile_options(${target}-softmmu PRIVATE $<$<NOT:$<BOOL:${TWOWORLDS_SANITIZE}>>:-O2>)
+endforeach()
+file(GLOB cold "${source}/qemu/tcg/tcg-op-*.c" "${source}/qemu/target/arm/translate*.c"
+  "${source}/qemu/target/arm/iwmmxt_helper.c" "${source}/qemu/target/arm/sve_helper.c")
+set_source_files_properties(${cold} DIRECTORY "${source}" PROPERTIES COMPILE_OPTIONS -O1)
 get_directory_property(host_backend DIRECTORY "${source}" DEFINITION UNICORN_TARGET_ARCH)
 
 add_library(engine STATIC engine.c seams.c)
