@@ -41,10 +41,10 @@ def prebuilt_file(inputs: Iterable[str | Path], cache: Path) -> Path:
 
     def digest_entry(entry: re.Match[bytes]) -> bytes:
         """Generated sources name other entries. A path in a binary is only a label."""
-        files = sorted(p for p in Path(os.fsdecode(entry[0])).glob("[!.]*") if p.is_file())
-        return b"".join(
-            path.read_bytes() if path.suffix in (".o", ".bin") else digest(path.read_bytes())
-            for path in files
-        )
+        whole = hashlib.sha256()
+        for path in sorted(Path(os.fsdecode(entry[0])).glob("[!.]*")):
+            content = path.read_bytes()
+            whole.update(content if path.suffix in (".o", ".bin") else digest(content))
+        return whole.digest()
 
     return PREBUILT / digest(b"\0".join(map(os.fsencode, (_hash_of_sources(), *inputs)))).hex()[:32]
