@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
-import pandas as pd
-
-from twoworlds._bench import comparison
+from twoworlds._bench import comparison, processes, stopwatch
 from twoworlds._bench.case import Case
+from twoworlds._bench.linux import linux_jobs
 from twoworlds._bench.simulators import require_qemu
 from twoworlds._errors import InputError, suggest
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def bench(
@@ -16,7 +19,7 @@ def bench(
     quick: bool = False,
     full: bool = False,
     on_progress: Callable[[int, int], None] | None = None,
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """Measures twoworlds on this computer: against QEMU, against real time, and in memory.
 
     A name such as "compute" or "zynq7000/timed" chooses the cases that have all its parts.
@@ -24,7 +27,9 @@ def bench(
     `case`, `value`, `unit`, `target` and `verdict`, and for a ratio `seconds`,
     `reference_seconds` and `instructions`. `on_progress` gets the cases done and the cases to run.
     """
-    cases = _chosen([*comparison.cases(quick)], names, full)
+    import pandas as pd
+
+    cases = _chosen(_cases(quick), names, full)
     if any(case.needs_qemu for case in cases):
         require_qemu()
     report = on_progress or (lambda done, total: None)
@@ -37,6 +42,16 @@ def bench(
         report(len(rows), len(cases))
     times = {"seconds": float, "reference_seconds": float, "instructions": "Int64"}
     return pd.DataFrame(rows).astype(times)
+
+
+def _cases(quick: bool) -> list[Case]:
+    linux = comparison.Comparison("zynq7000/linux", linux_jobs, quick)
+    return [
+        *comparison.cases(quick),
+        *(linux.case(timing) for timing in (True, False)),
+        *stopwatch.cases(quick),
+        *processes.cases(quick),
+    ]
 
 
 def _chosen(cases: list[Case], names: Sequence[str], full: bool) -> list[Case]:

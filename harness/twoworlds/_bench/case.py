@@ -1,5 +1,6 @@
 """A row of the table: what is measured, and against which target."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -24,6 +25,8 @@ class Case:
     needs_qemu: bool = False
 
     def verdict(self, value: float) -> str:
+        if math.isnan(value):
+            return "not measured"
         if self.at_least is not None:
             return "met" if value >= self.at_least else "missed"
         if self.at_most is not None:

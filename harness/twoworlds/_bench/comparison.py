@@ -1,5 +1,6 @@
 """The same work on both simulators."""
 
+import math
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -13,8 +14,8 @@ from twoworlds._lab import MeasurementError
 
 # About a second each on twoworlds. A quick run has a quarter, or at least one.
 _ROUNDS = {
-    "musca-a": {"compute": 1, "memory": 8, "thread-metric": 20_000, "switches": 100_000},
-    "zynq7000": {"compute": 4, "memory": 1, "thread-metric": 40_000, "switches": 100_000},
+    "musca-a": {"compute": 1, "memory": 8, "thread-metric": 20_000, "switches": 60_000},
+    "zynq7000": {"compute": 4, "memory": 1, "thread-metric": 20_000, "switches": 60_000},
 }
 _TARGETS = {("compute", True): 0.5, ("compute", False): 1.2}  # by workload and timing
 
@@ -62,9 +63,10 @@ class Comparison:
             raise MeasurementError(
                 f"{self._name}: the checksums are {ours.output}, but {theirs.output} on QEMU"
             )
-        return Reading(
-            theirs.seconds / ours.seconds, ours.seconds, theirs.seconds, ours.instructions
-        )
+        if min(ours.seconds, theirs.seconds) <= 0:  # noise in a start-up has hidden the work
+            return Reading(math.nan)
+        ratio = theirs.seconds / ours.seconds
+        return Reading(ratio, ours.seconds, theirs.seconds, ours.instructions)
 
     def _total(self, simulate: Callable[[Path], Run], jobs: list[Job]) -> Run:
         """Without the start-ups, and with the checksums alone as its output."""

@@ -15,8 +15,14 @@ from twoworlds._machine import Machine
 _QEMU = "qemu-system-arm"
 _QEMU_OPTIONS = (
     *("-icount", "shift=0,sleep=off", "-nic", "none", "-display", "none", "-monitor", "none"),
-    *("-chardev", "stdio,id=out", "-semihosting-config", "enable=on,target=native,chardev=out"),
+    *(
+        "-chardev",
+        "stdio,id=out,mux=on",
+        "-semihosting-config",
+        "enable=on,target=native,chardev=out",
+    ),
 )
+_LAST_WORDS_OF_LINUX = "reboot: "
 _LONGEST_ON_QEMU = 300  # seconds
 
 
@@ -39,9 +45,9 @@ def instructions(machine: Machine) -> int:
 def on_twoworlds(board: str, image: Path, *, timing: bool) -> Run:
     start = time.process_time()
     machine = Machine(board, [image], timing=timing)
-    stop = machine.run("100s")
+    stop = machine.run("100s", until=_LAST_WORDS_OF_LINUX)
     seconds = time.process_time() - start
-    if stop != "exit":
+    if stop not in ("exit", "output"):
         raise MeasurementError(f"{image.name} was stopped by {stop}\n{machine.console[-400:]}")
     return Run(seconds, machine.console, instructions(machine))
 

@@ -39,7 +39,7 @@ def bench(
 
 def _cells(
     case: str,
-    value: float,
+    value: float | None,
     unit: str,
     target: str,
     verdict: str,
@@ -47,7 +47,7 @@ def _cells(
     reference_seconds: float | None,
     instructions: int | None,
 ) -> tuple[str, ...]:
-    result = f"{value:.{2 if unit.startswith('x') else 0}f} {unit}"
+    result = "" if value is None else f"{value:.{2 if unit.startswith('x') else 0}f} {unit}"
     times = ("" if time is None else f"{time:.2f}" for time in (seconds, reference_seconds))
     rate = f"{instructions / seconds / 1e6:.0f}" if instructions and seconds else ""
     return case, result, target, verdict, *times, rate
