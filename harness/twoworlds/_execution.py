@@ -38,6 +38,7 @@ class Execution:
         self._watch = platform.watch
         self._console = console
         self._halting = False
+        self._ctrl_c = _CtrlC()
 
     @property
     def now(self) -> int:
@@ -59,6 +60,12 @@ class Execution:
         if self.observation is None and halting != self._halting:
             self._platform.set_observing(halting)
         self._halting = halting
+        with self._ctrl_c.handled():
+            return self._run(time, until, each_slice, halting)
+
+    def _run(
+        self, time: int | None, until: str | None, each_slice: EachSlice | None, halting: bool
+    ) -> Stop:
         status = self._platform.status()
         end = min(status["time"] + (_LONGEST_RUN if time is None else time), _LONGEST_RUN)
         wanted, recent = (until or "").encode(), b""
@@ -83,7 +90,7 @@ class Execution:
 
     def _slice(self, end: int) -> bytes:
         """Returns what the console printed."""
-        with _ctrl_c_put_off():
+        with self._ctrl_c:  # so that nothing taken from the platform is lost
             self._platform.run_until(end)
             printed = {uart: self._platform.take_output(uart) for uart in UARTS}
             for uart, kept in self.output.items():
@@ -100,18 +107,34 @@ class Execution:
         return (time // length + 1) * length
 
 
-@contextmanager
-def _ctrl_c_put_off() -> Iterator[None]:
-    """Until the end of the block, so that nothing taken from the platform is lost."""
-    in_main = threading.current_thread() is threading.main_thread()
-    if not in_main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
-        yield
-        return
-    heard = []
-    signal.signal(signal.SIGINT, lambda *_: heard.append(True))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-    if heard:
-        raise KeyboardInterrupt
+class _CtrlC:
+    """Inside a `with` of this, Ctrl-C is put off until the end of the block."""
+
+    def __init__(self) -> None:
+        self._putting_off = self._heard = False
+
+    @contextmanager
+    def handled(self) -> Iterator[None]:
+        """Once for a run: changing the handler costs as much as a short slice."""
+        in_main = threading.current_thread() is threading.main_thread()
+        if not in_main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+            yield
+            return
+        try:
+            signal.signal(signal.SIGINT, self._hear)
+            yield
+        finally:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    def _hear(self, *_: object) -> None:
+        if not self._putting_off:
+            raise KeyboardInterrupt
+        self._heard = True
+
+    def __enter__(self) -> None:
+        self._heard, self._putting_off = False, True
+
+    def __exit__(self, *_: object) -> None:
+        self._putting_off = False
+        if self._heard:
+            raise KeyboardInterrupt
