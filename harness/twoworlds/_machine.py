@@ -1,3 +1,4 @@
+import gc
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
@@ -291,6 +292,9 @@ class Machine:
 
     @cached_property
     def _tracer(self) -> Tracer:
+        # A tracer and its sinks refer to each other, so only the collector frees a traced machine.
+        # Not knowing how big one is, it would let dozens pile up.
+        gc.collect()
         known = (Names(self.board), self._symbols, self._owners)
         return Tracer(self._platform, self._observe(), *known, lambda: self.events)
 

@@ -92,10 +92,10 @@ class Observation:
         )
 
     def time_calls(self, function: Located) -> Timing:
-        timing = Timing()
+        timing, symbols = Timing(), self._symbols
 
         def listen(mark: Mark) -> None:
-            if mark.kind == "returned" and self._is_in(function, mark):
+            if mark.kind == "returned" and _is_in(symbols, function, mark):
                 timing.seconds.append((mark.time - mark.value) / PICOSECONDS)
 
         self._listen(function, listen)
@@ -105,14 +105,14 @@ class Observation:
         self, number: int, handler: Located, *, per_core: bool, shared: bool
     ) -> Timing:
         """With `per_core`, each core and world has an interrupt of that number to itself."""
-        timing = Timing()
+        timing, symbols = Timing(), self._symbols
         raised: dict[object, int] = {}
 
         def listen(mark: Mark) -> None:
             line = (mark.core, mark.secure) if per_core else None
             if mark.kind == "raised" and mark.value == number:
                 raised[line] = mark.time if shared else raised.get(line, mark.time)
-            elif mark.kind == "called" and self._is_in(handler, mark) and line in raised:
+            elif mark.kind == "called" and _is_in(symbols, handler, mark) and line in raised:
                 timing.seconds.append((mark.time - raised.pop(line)) / PICOSECONDS)
 
         self.watch.timed_interrupts |= {number}
@@ -123,8 +123,10 @@ class Observation:
         self.watch.timed_functions |= {function.symbol.address}
         self.listeners.append(listener)
 
-    def _is_in(self, function: Located, mark: Mark) -> bool:
-        if mark.address != function.symbol.address:
-            return False
-        found = self._symbols.function_at(mark.address, mark.secure, mark.physical)
-        return found is not None and found.image == function.image
+
+def _is_in(symbols: Symbols, function: Located, mark: Mark) -> bool:
+    """No method: a listener that held its Observation would keep a dropped machine's memory."""
+    if mark.address != function.symbol.address:
+        return False
+    found = symbols.function_at(mark.address, mark.secure, mark.physical)
+    return found is not None and found.image == function.image
