@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 from twoworlds import _board_file as common
 from twoworlds._board_a9 import A9, L1, L2, Pipeline, Predictor, Tlb
 from twoworlds._board_file import Address, BoardFile, Cycles, PowerOfTwo
+from twoworlds._board_peer import Peer
 from twoworlds._boot_image import FLASH_BASE, FLASH_WINDOW
 from twoworlds._document import NAME, Name, Problems, Table
 from twoworlds._errors import InputError
@@ -146,6 +147,7 @@ class ZynqFile(BoardFile):
     memories: Memories
     buses: dict[Name, Bus]
     devices: dict[Name, Device]
+    peers: dict[Literal["gem0", "gem1"], Peer] = {}
 
     def problems(self) -> Problems:
         for table in (self.tlb, self.l1, self.l2):
@@ -196,14 +198,15 @@ _MODELLED = {
     "fpga0": 0, "fpga1": 0, "uart0": 1, "uart1": 1, "gpio": 1, "qspi_controller": 1,
     "io_security": 0, "main_security": 0, "slcr": 0, "ttc0": 3, "ttc1": 3, "dma": 9, "dma_ns": 0,
     "watchdog": 1, "ddrc": 0, "devcfg": 1, "ocm_controller": 0, "efuse": 0, "scu": 0, "gic": 0,
-    "gic_cpu": 0, "global_timer": 1, "private_timers": 2, "l2": 1, "coresight": 2,
+    "gic_cpu": 0, "global_timer": 1, "private_timers": 2, "l2": 1, "coresight": 2, "gem0": 1,
+    "gem1": 1,
 }  # fmt: skip
 _PRIVATE = ("global_timer", "private_timers")
 # The BootROM knows these addresses.
 _FIXED = {"slcr": 0xF800_0000, "qspi_controller": 0xE000_D000, "devcfg": 0xF800_7000}
 _TAKEN = re.compile(
     r"ddr|ocm|qspi_memory|rom|cluster|matrix|lockstep|configuration_lock"
-    r"|cpu[01]|wire\d+|\w+_(guard|view|witness)"
+    r"|cpu[01]|wire\d+|\w+_(guard|view|witness|peer)"
 )
 
 
