@@ -16,7 +16,7 @@ from twoworlds._units import PICOSECONDS
 
 Access = Literal["read", "write", "fetch"]
 
-_OTHER_MASTERS = {2: "the DMA engine", 3: "the BootROM or devcfg"}
+_OTHER_MASTERS = {2: "the DMA engine", 3: "the BootROM or devcfg", 4: "gem0", 5: "gem1"}
 _NOT_BY_THE_INSTRUCTION = ("fetch", "write-back")
 _SECURE_ALIAS = 0x1000_0000
 

@@ -173,10 +173,10 @@ def test_a_lockdown_ends_the_run_for_good(boot_bin, cli, tmp_path):
 
 
 def test_run_prints_the_console_and_reports_a_stand_in_once(assemble_a9, cli):
-    image = assemble_a9(f"poke 0xE000B000, 1; poke 0xE000B000, 2; {HELLO}")
+    image = assemble_a9(f"poke 0xE0002000, 1; poke 0xE0002000, 2; {HELLO}")
     result = cli("run", "--board", "zynq7000", image)
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (0, "hi", 1)
-    assert "write at 0xe000b000, in a part of gem0 that is not modelled" in result.stderr
+    assert "write at 0xe0002000, in a part of usb0 that is not modelled" in result.stderr
 
 
 def test_other_masters_are_named_in_events(assemble_a9):

@@ -10,7 +10,9 @@
 
 namespace twoworlds {
 
-constexpr unsigned kMaxMasters = 4;
+constexpr unsigned kMaxMasters = 6;
+// Only this many, the first, may call arbitrate().
+constexpr unsigned kRankedMasters = 4;
 
 // One slave port of the matrix: it carries one transfer at a time, in the order of arrival.
 struct Port {
@@ -23,15 +25,15 @@ struct Port {
 
     Tick free_at = 0;
     unsigned owner = 0;
-    std::array<Tick, kMaxMasters> requested_at{kNever, kNever, kNever, kNever};
+    std::array<Tick, kRankedMasters> requested_at{kNever, kNever, kNever, kNever};
 
     // Round robin: the longer since a master's turn, the lower its rank.
     unsigned rank(unsigned master) const {
-        return (master + kMaxMasters - 1 - owner) % kMaxMasters;
+        return (master + kRankedMasters - 1 - std::min(owner, kRankedMasters - 1)) % kRankedMasters;
     }
 
     bool loses_tie(unsigned master, Tick time) const {
-        for (unsigned other = master + 1; other < kMaxMasters; ++other) {
+        for (unsigned other = master + 1; other < kRankedMasters; ++other) {
             if (requested_at[other] == time && rank(other) < rank(master)) {
                 return true;
             }
@@ -93,7 +95,7 @@ class Path {
                 reach(request + 1 + master_);
             }
         } else if (port_->loses_tie(master_, request)) {
-            reach(request + 1 + kMaxMasters + port_->rank(master_));
+            reach(request + 1 + kRankedMasters + port_->rank(master_));
         }
     }
 

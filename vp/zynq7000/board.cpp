@@ -3,8 +3,10 @@
 #include "board/witness.h"
 #include "devices/a9_global_timer.h"
 #include "devices/a9_private_timers.h"
+#include "devices/cadence_gem.h"
 #include "devices/cadence_watchdog.h"
 #include "devices/gic_cpu_interface.h"
+#include "devices/network_peer.h"
 #include "devices/triple_timer.h"
 #include "memory/ram.h"
 #include "zynq7000/ocm_controller.h"
@@ -15,6 +17,7 @@ namespace twoworlds::zynq7000 {
 namespace {
 
 constexpr unsigned kDmaMaster = a9::kCores;
+constexpr unsigned kFirstGemMaster = Devcfg::kMaster + 1;
 constexpr unsigned kDmaEventLines = 8; // the others lead nowhere
 constexpr uint32_t kLinearQspiSize = 32 << 20;
 
@@ -252,12 +255,33 @@ void Board::add_devices() {
              ++irq) {
             line(fpga, irq);
         }
+        add_ethernet(n);
     }
     gpio_ = &place<Gpio>("gpio");
     gpio_->irq.bind(line("gpio"));
     auto& watchdog = place<CadenceWatchdog>("watchdog", clocks_.cpu_1x);
     watchdog.irq.bind(line("watchdog"));
     on_rise(watchdog.reset_request, [this] { request_reset(Slcr::ResetCause::SystemWatchdog); });
+}
+
+void Board::add_ethernet(unsigned n) {
+    const std::string name = numbered("gem", n);
+    CadenceGem::Wiring wiring{clocks_.cpu_1x, clocks_.gem.at(n), kFirstGemMaster + n,
+                              [this, n] { return !has_bit(slcr_.at(Slcr::TZ_GEM), n); }, nullptr};
+    if (const Parameters peer = parameters_.table("peers." + name);
+        peer.has("present") && peer.flag("present")) {
+        const ethernet::Peer::Settings settings{peer.word("megabits"), peer.number("latency"),
+                                                peer.word("address"), peer.word("seed")};
+        wiring.cable = &add<ethernet::Peer>(name + "_peer", settings).cable;
+    }
+    auto& gem = place<CadenceGem>(name, wiring);
+    gem.irq.bind(line(name));
+    auto& witness = add<Witness>(name + "_witness", [this, name](Event event) {
+        event.actor = name;
+        report(std::move(event));
+    });
+    gem.dma.bind(witness.in);
+    add_master(name, witness.out);
 }
 
 void Board::connect_interrupts() {

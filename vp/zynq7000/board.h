@@ -59,6 +59,7 @@ class Board : public twoworlds::Board {
     void add_dma();
     void add_boot_devices();
     void add_devices();
+    void add_ethernet(unsigned n);
     void connect_interrupts();
 
     // board_resets.cpp: power-on, resets and lockdown.

@@ -117,6 +117,8 @@ void Board::reset_unit(Slcr::Unit unit) {
     static const std::multimap<Unit, std::string> devices{{Unit::Ddr, "ddrc"},
                                                           {Unit::Uart0, "uart0"},
                                                           {Unit::Uart1, "uart1"},
+                                                          {Unit::Gem0, "gem0"},
+                                                          {Unit::Gem1, "gem1"},
                                                           {Unit::Gpio, "gpio"},
                                                           {Unit::Qspi, "qspi_controller"},
                                                           {Unit::Ocm, "ocm_controller"},

@@ -47,7 +47,14 @@ bool ClockTree::retune() {
     uart.set_period(now, peripheral(Slcr::UART_CLK_CTRL));
     qspi.set_period(now, peripheral(Slcr::LQSPI_CLK_CTRL));
     pcap.set_period(now, peripheral(Slcr::PCAP_CLK_CTRL));
-    return faithful_;
+    // Their second divisor is zero from reset, and a controller complains by itself.
+    const bool faithful = faithful_;
+    for (unsigned n = 0; n < gem.size(); ++n) {
+        const Slcr::Offset control = n == 0 ? Slcr::GEM0_CLK_CTRL : Slcr::GEM1_CLK_CTRL;
+        gem[n].set_period(now,
+                          peripheral(control) * std::max(field(slcr_.at(control), 25, 20), 1U));
+    }
+    return faithful;
 }
 
 } // namespace twoworlds::zynq7000

@@ -23,6 +23,7 @@ class ClockTree {
     Clock uart{kFastest};
     Clock qspi{kFastest};
     Clock pcap{kFastest};
+    std::array<Clock, 2> gem{Clock{kFastest}, Clock{kFastest}}; // for transmitting
 
   private:
     bool retune();

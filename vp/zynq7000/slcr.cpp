@@ -15,11 +15,13 @@ struct ResetLine {
     uint32_t bits;
 };
 
-constexpr std::array<ResetLine, 9> kResetLines{{
+constexpr std::array<ResetLine, 11> kResetLines{{
     {Slcr::Unit::Ddr, Slcr::DDR_RST_CTRL, 0x1},
     {Slcr::Unit::Dma, Slcr::DMAC_RST_CTRL, 0x1},
     {Slcr::Unit::Uart0, Slcr::UART_RST_CTRL, 0x5},
     {Slcr::Unit::Uart1, Slcr::UART_RST_CTRL, 0xA},
+    {Slcr::Unit::Gem0, Slcr::GEM_RST_CTRL, 0x51},
+    {Slcr::Unit::Gem1, Slcr::GEM_RST_CTRL, 0xA2},
     {Slcr::Unit::Gpio, Slcr::GPIO_RST_CTRL, 0x1},
     {Slcr::Unit::Qspi, Slcr::LQSPI_RST_CTRL, 0x3},
     {Slcr::Unit::Ocm, Slcr::OCM_RST_CTRL, 0x1},
@@ -168,6 +170,7 @@ void Slcr::leave_as_fsbl(const ClockSettings& clocks) {
     set(UART_CLK_CTRL, divisor(clocks.uart_divisor) | 2);
     set(LQSPI_CLK_CTRL, divisor(clocks.qspi_divisor) | 1);
     set(PCAP_CLK_CTRL, divisor(clocks.pcap_divisor) | 1);
+    set(GEM0_CLK_CTRL, 0x0010'0801); // an eighth of the I/O PLL
     set(FPGA_RST_CTRL, 0);
     set(DDRIOB_DCI_CTRL, 0x823);
     // The rest steer nothing here, but drivers work out their clock rates from them.
@@ -176,7 +179,6 @@ void Slcr::leave_as_fsbl(const ClockSettings& clocks) {
     set(0x118, 0x001F'42C0);
     set(0x128, 0x0020'3401); // DCI
     set(0x12C, 0x01EC'044D); // the bus clocks' gates
-    set(0x140, 0x0010'0801); // GEM0
     set(0x150, 0x0000'1401); // SDIO
     set(0x170, 0x0010'0A00); // the FPGA's four
     set(0x180, 0x0010'0700);

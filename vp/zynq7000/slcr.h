@@ -31,6 +31,8 @@ class Slcr : public Peripheral {
         PLL_STATUS = 0x10C,
         ARM_CLK_CTRL = 0x120,
         DDR_CLK_CTRL = 0x124,
+        GEM0_CLK_CTRL = 0x140,
+        GEM1_CLK_CTRL = 0x144,
         LQSPI_CLK_CTRL = 0x14C,
         UART_CLK_CTRL = 0x154,
         PCAP_CLK_CTRL = 0x168,
@@ -38,6 +40,7 @@ class Slcr : public Peripheral {
         PSS_RST_CTRL = 0x200,
         DDR_RST_CTRL = 0x204,
         DMAC_RST_CTRL = 0x20C,
+        GEM_RST_CTRL = 0x214,
         UART_RST_CTRL = 0x228,
         GPIO_RST_CTRL = 0x22C,
         LQSPI_RST_CTRL = 0x230,
@@ -55,6 +58,7 @@ class Slcr : public Peripheral {
         TZ_DMA_NS = 0x440,
         TZ_DMA_IRQ_NS = 0x444,
         TZ_DMA_PERIPH_NS = 0x448,
+        TZ_GEM = 0x450,
         PSS_IDCODE = 0x530,
         OCM_CFG = 0x910,
         DDRIOB_DCI_CTRL = 0xB70,
@@ -71,7 +75,19 @@ class Slcr : public Peripheral {
         Pin = 21,
     };
 
-    enum class Unit : uint8_t { Ddr, Dma, Uart0, Uart1, Gpio, Qspi, Ocm, Fpga, CpuPeripherals };
+    enum class Unit : uint8_t {
+        Ddr,
+        Dma,
+        Uart0,
+        Uart1,
+        Gem0,
+        Gem1,
+        Gpio,
+        Qspi,
+        Ocm,
+        Fpga,
+        CpuPeripherals
+    };
 
     struct Pll {
         unsigned multiplier;
