@@ -40,8 +40,9 @@ def bench(
         about = {"unit": case.unit, "target": case.target, "verdict": case.verdict(reading.value)}
         rows.append({"case": case.name, "value": reading.value, **about, **asdict(reading)})
         report(len(rows), len(cases))
-    times = {"seconds": float, "reference_seconds": float, "instructions": "Int64"}
-    return pd.DataFrame(rows).astype(times)
+    return pd.DataFrame(rows).astype(
+        {"seconds": "float", "reference_seconds": "float", "instructions": "Int64"}
+    )
 
 
 def _cases(quick: bool) -> list[Case]:

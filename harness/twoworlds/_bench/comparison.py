@@ -70,7 +70,8 @@ class Comparison:
 
     def _total(self, simulate: Callable[[Path], Run], jobs: list[Job]) -> Run:
         """Without the start-ups, and with the checksums alone as its output."""
-        seconds, instructions, checksums = 0.0, 0, []
+        seconds, instructions = 0.0, 0
+        checksums: list[str] = []
         for job in jobs:
             runs = [(simulate(job.work), simulate(job.start_up)) for _ in repeats(self._quick)]
             work, start_up = (

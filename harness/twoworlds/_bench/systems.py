@@ -1,10 +1,12 @@
 """The stock systems, as the cases that need no QEMU run them."""
 
-from twoworlds._document import Settings
 from twoworlds._system import System, load_system
 
 _BOTH_BUSY = {"partitions.ns_vm.program": "thread-metric/basic"}
-_ONE_BANK = {f"partitions.{name}.data.memory": "isram1" for name in ("s_vm", "ns_vm")}
+_LAYOUTS = {
+    "common": {},
+    "one-bank": {f"partitions.{name}.data.memory": "isram1" for name in ("s_vm", "ns_vm")},
+}
 # Of the programs that the experiments run, this has the most data.
 _SORTING = {
     "partitions.guest.os": "freertos",
@@ -15,8 +17,7 @@ _SORTING = {
 
 
 def two_busy_cores(layout: str = "common") -> System:
-    settings: Settings = _BOTH_BUSY | (_ONE_BANK if layout == "one-bank" else {})
-    return load_system("tzm-amp", settings)
+    return load_system("tzm-amp", _BOTH_BUSY | _LAYOUTS[layout])
 
 
 def sorting_guest() -> System:
