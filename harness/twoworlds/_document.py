@@ -1,11 +1,14 @@
 """TOML files that users write, with errors that point into them."""
 
+import bisect
 import copy
+import os
 import re
 import stat
 import tomllib
 import unicodedata
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
@@ -17,6 +20,8 @@ from twoworlds._limits import LARGEST_TEXT, check_size
 
 PACKAGE = Path(__file__).parent
 FORMAT = 1
+_NOT_TOML = (ValueError, RecursionError)  # also a number too long, or arrays too deep
+_LONGEST_VALUE = 50  # lines, beyond which an error's line is only approximate
 
 Settings = Mapping[str, object]
 Problems = Iterator[tuple[str, str]]  # a dotted place, and a cause
@@ -38,12 +43,16 @@ def parse_setting(text: str) -> tuple[str, object]:
         raise InputError(f"--set {text}: expected PATH=VALUE")
     try:
         return path.strip(), tomllib.loads(f"value = {value}")["value"]
-    except tomllib.TOMLDecodeError:
+    except _NOT_TOML:
         return path.strip(), value.strip()
 
 
 def stock(kind: str) -> dict[str, Path]:
     return {path.stem: path for path in (PACKAGE / f"{kind}s").glob("*.toml")}
+
+
+# Unlike Path's methods, these answer for any name, however long or odd.
+exists, is_file, is_folder = os.path.exists, os.path.isfile, os.path.isdir
 
 
 def read_file(path: Path, limit: int = LARGEST_TEXT) -> bytes:
@@ -56,6 +65,8 @@ def read_file(path: Path, limit: int = LARGEST_TEXT) -> bytes:
             return file.read(status.st_size)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
+    except ValueError:
+        raise InputError(f"{str(path)!r}: no file can have this name") from None
 
 
 @dataclass(frozen=True)
@@ -68,7 +79,7 @@ class Document:
     def open(cls, name: str | Path, kind: str, relative_to: Path = Path()) -> Self:
         """A stock board or system by its name, or a file."""
         path = stock(kind).get(str(name), relative_to / name)
-        if not path.exists() and not path.suffix:
+        if not exists(path) and not path.suffix:
             raise InputError(
                 f"{name}: no such file or stock {kind}; {suggest(str(name), stock(kind))}"
             )
@@ -149,7 +160,7 @@ class Document:
     def values(self) -> dict[str, Any]:
         try:
             values = tomllib.loads(self.text)
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
+        except _NOT_TOML as error:
             raise InputError(
                 f"{self.path}: not valid TOML: {error}{self._odd_character(str(error))}"
             ) from None
@@ -169,20 +180,24 @@ class Document:
     def _line_of(self, place: str) -> int:
         """The first line by which the file holds as much of `place` as it ever does."""
         lines = [f"{line}\n" for line in self.text.split("\n")]
-        best = (0, 1)
-        for count in range(1, len(lines) + 1):
-            try:
-                node: Any = tomllib.loads("".join(lines[:count]))
-            except tomllib.TOMLDecodeError:
-                continue
-            depth = 0
-            for key in place.split("."):
-                if not isinstance(node, dict) or key not in node:
-                    break
-                node, depth = node[key], depth + 1
-            if depth > best[0]:
-                best = (depth, count)
-        return best[1]
+
+        def held(count: int) -> int:
+            """How many of its keys the first lines hold. It is less if they end within a value."""
+            for end in range(count, max(count - _LONGEST_VALUE, -1), -1):
+                with suppress(*_NOT_TOML):
+                    return _depth_of(place, tomllib.loads("".join(lines[:end])))
+            return 0
+
+        return 1 + bisect.bisect_left(range(1, len(lines)), held(len(lines)), key=held)
+
+
+def _depth_of(place: str, node: Any) -> int:
+    keys = place.split(".")
+    for depth, key in enumerate(keys):
+        if not isinstance(node, dict) or key not in node:
+            return depth
+        node = node[key]
+    return len(keys)
 
 
 def _keys_at(schema: type[Table], place: list[str]) -> list[str]:

@@ -13,7 +13,7 @@ from elftools.elf.sections import SymbolTableSection
 from intelhex import IntelHex, IntelHexError
 
 from twoworlds import _boot_image
-from twoworlds._document import read_file
+from twoworlds._document import exists, read_file
 from twoworlds._errors import InputError
 from twoworlds._limits import LARGEST_HEX, LARGEST_IMAGE, check_size
 from twoworlds._units import parse_size
@@ -89,7 +89,7 @@ def _symbols_in(content: bytes) -> list[Symbol]:
 def read_image(source: str | Path) -> Image:
     """An ELF file, an Intel HEX file, a BOOT.BIN, or FILE@ADDRESS."""
     name, at, address = str(source).rpartition("@")
-    if at and not Path(source).exists():
+    if at and not exists(source):
         try:
             base = parse_size(address)
         except ValueError:
@@ -128,12 +128,14 @@ def _read_elf(name: str, content: bytes) -> Image:
         if elf["e_type"] != "ET_EXEC":
             raise InputError(f"{name}: ELF header: it is {elf['e_type']}, not a linked executable")
         ends = {"section table": elf["e_shoff"] + elf["e_shnum"] * elf["e_shentsize"]}
-        segments = []
+        segments, total = [], 0
         for number in range(elf.num_segments()):
             header = elf._get_segment_header(number)
             if header["p_type"] == "PT_LOAD" and header["p_filesz"]:
                 end = ends[f"segment {number}"] = header["p_offset"] + header["p_filesz"]
                 segments.append((header["p_paddr"], content[header["p_offset"] : end]))
+                total += len(segments[-1][1])  # they may all name the same bytes
+                check_size(f"{name}: segments 0 to {number}", total, LARGEST_IMAGE)
     except _DAMAGE as error:
         raise InputError(
             f"{name}: ELF headers: truncated or damaged at {len(content)} bytes ({error})"

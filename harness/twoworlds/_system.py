@@ -144,7 +144,11 @@ def _validate(document: Document, board: Board | None, settings: Settings) -> Sy
     kind = _design_for(document)
     named = kind.read(document).board
     if board is None or "board" in settings:
-        board = validate_board(Document.open(named, "board", document.path.parent))
+        try:
+            of_its_own = Document.open(named, "board", document.path.parent)
+        except InputError as error:
+            raise document.error("board", str(error)) from None
+        board = validate_board(of_its_own)
     board = given = board.with_settings(of_board)
     if kind is _nizza.Design:
         board = _nizza.Design.clocked(document, board)

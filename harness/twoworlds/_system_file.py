@@ -6,7 +6,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
-from twoworlds._document import PACKAGE, Name, Problems, Table
+from twoworlds._document import PACKAGE, Name, Problems, Table, is_file, is_folder
 from twoworlds._errors import suggest
 from twoworlds._marks import Mark, Window
 from twoworlds._units import PICOSECONDS, Time
@@ -51,7 +51,7 @@ class Program(Table):
 class Build(Table):
     board: str
     optimize: Literal["O0", "O1", "O2", "O3", "Os", "Og"] = "Os"
-    cflags: list[Annotated[str, Field(pattern=r"^-[DUWfmgO]|^-std=")]] = []
+    cflags: list[Annotated[str, Field(pattern=r"^-([DUWfmgO]|std=)[^\x00]*$")]] = []
     measure: Window = Window()
 
 
@@ -64,7 +64,7 @@ def check_files(partitions: Mapping[str, Program], folder: Path) -> Problems:
     for name, partition in partitions.items():
         place = f"partitions.{name}"
         for source in partition.sources:
-            if not (folder / source).is_file():
+            if not is_file(folder / source):
                 yield f"{place}.sources", f"there is no file {source}"
             elif is_image(source):
                 yield f"{place}.sources", f"{source} is {IMMOVABLE}"
@@ -72,7 +72,7 @@ def check_files(partitions: Mapping[str, Program], folder: Path) -> Problems:
                 kinds = ", ".join((*_COMPILED, *PRECOMPILED))
                 yield f"{place}.sources", f"the name of {source} must end in one of {kinds}"
         for included in partition.include_folders:
-            if not (folder / included).is_dir():
+            if not is_folder(folder / included):
                 yield f"{place}.include_folders", f"there is no folder {included}"
 
 

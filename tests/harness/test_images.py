@@ -1,4 +1,5 @@
 import random
+import struct
 import sys
 
 import pytest
@@ -77,3 +78,20 @@ def test_a_foreign_elf_is_refused():
 def test_a_segment_outside_memory_is_refused(assemble):
     with pytest.raises(InputError, match=r"image\.elf: the board has no memory .* at 0x08000000"):
         Machine("musca-a", [assemble("nop", address=0x0800_0000)])
+
+
+@pytest.mark.parametrize("name", ["x" * 5000, "x" * 5000 + "@0x0", "a\0b", "a\0b@0x0"], ids=len)
+def test_a_name_that_no_file_can_have_is_refused(name):
+    with pytest.raises(InputError, match=r"name too long|no file can have this name"):
+        Machine("musca-a", [name])
+
+
+def test_segments_that_share_their_bytes_count_against_the_limit(assemble, monkeypatch):
+    monkeypatch.setattr("twoworlds._images.LARGEST_IMAGE", 1 << 20)
+    elf = assemble("b .")
+    content = bytearray(elf.read_bytes())
+    struct.pack_into("<I", content, 28, len(content))  # e_phoff
+    struct.pack_into("<H", content, 44, 1000)  # e_phnum
+    elf.write_bytes(content + struct.pack("<8I", 1, 0, 0, 0, 32_000, 32_000, 5, 4) * 1000)
+    with pytest.raises(InputError, match=r"segments 0 to 32: .* the limit is 1 MiB"):
+        Machine("musca-a", [elf])

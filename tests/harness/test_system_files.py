@@ -1,6 +1,10 @@
+import tomllib
+from unittest.mock import Mock
+
 import pytest
 
 from twoworlds import InputError, Machine, build, load_system
+from twoworlds._document import parse_setting
 
 AMP = "systems/tzm-amp.toml"
 S_VM_CODE = 'code = { memory = "esram", size = "32KiB" }'
@@ -151,3 +155,35 @@ def test_a_second_build_makes_nothing_new():
     made = first.flash.stat().st_mtime_ns
     assert build(load_system("tzm-single")) == first
     assert first.flash.stat().st_mtime_ns == made
+
+
+@pytest.mark.parametrize("name", ["x" * 5000 + ".c", "a\0b.c"], ids=["long", "nul"])
+@pytest.mark.parametrize(
+    "key", ["board", "cflags", "partitions.ns_vm.sources", "partitions.ns_vm.include_folders"]
+)
+def test_a_name_that_the_host_cannot_take_is_blamed_on_its_key(key, name):
+    value = {"board": name, "cflags": ["-D\0"]}.get(key, [name])
+    with pytest.raises(InputError, match=rf"tzm-amp\.toml: {key}"):
+        load_system("tzm-amp", {key: value})
+
+
+def test_an_unknown_board_is_blamed_on_its_line(edited):
+    with pytest.raises(InputError, match=r"mine\.toml:3: board: nucleo: no such file"):
+        load_system(edited(AMP, '"musca-a"', '"nucleo"'))
+
+
+@pytest.mark.parametrize("value", ["9" * 5000, "[" * 5000], ids=["long", "deep"])
+def test_a_value_beyond_the_parser_is_refused(edited, value):
+    with pytest.raises(InputError, match="not valid TOML"):
+        load_system(edited(AMP, "core = 1", f"core = {value}"))
+    assert parse_setting(f"key={value}") == ("key", value)
+
+
+def test_the_line_is_found_in_a_long_file_without_parsing_it_for_each_line(edited, monkeypatch):
+    path = edited(AMP, "core = 1", "# remark\n" * 2000 + "core = 2")
+    line = path.read_text().splitlines().index("core = 2") + 1
+    loads = Mock(wraps=tomllib.loads)
+    monkeypatch.setattr(tomllib, "loads", loads)
+    with pytest.raises(InputError, match=rf"mine\.toml:{line}: "):
+        load_system(path)
+    assert loads.call_count < 50

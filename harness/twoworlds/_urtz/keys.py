@@ -13,7 +13,7 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from twoworlds._document import Document, read_file
+from twoworlds._document import Document, is_file, read_file
 from twoworlds._output import naming, scratch_in
 from twoworlds._toolchain import cache_folder
 from twoworlds._urtz.system_file import KeyFiles
@@ -44,7 +44,7 @@ class Keys:
         def one(role: str, parse: Callable[[bytes], Key]) -> Key:
             path = folder / getattr(files or FILES, role)
             try:
-                if not path.is_file():
+                if not is_file(path):
                     raise ValueError("there is no such file")
                 return parse(read_file(path))
             except ValueError as error:
