@@ -206,4 +206,54 @@ TEST_F(MatrixBench, FixedPriorityLetsTheFirstMasterStarveTheSecond) {
     EXPECT_EQ(contend({{1}, {0, 0}}), "101");
 }
 
+// Each transfer takes two cycles.
+struct BacklogBench : MatrixBench {
+    void post_four(Probe& master) {
+        for (const double done : {2, 4, 6, 8}) {
+            EXPECT_EQ(cycles(master, kSram), done);
+        }
+    }
+};
+
+TEST_F(BacklogBench, WithoutABacklogTheOrderIsThatOfArrival) {
+    post_four(cpu1);
+    EXPECT_EQ(cycles(cpu0, kSram), 10);
+}
+
+TEST_F(BacklogBench, RoundRobinTakesTurnsWithWhatIsQueued) {
+    shared.backlog.emplace();
+    post_four(cpu0);
+    EXPECT_EQ(cycles(cpu1, kSram), 4);
+    EXPECT_EQ(cycles(cpu1, kSram), 8);
+    EXPECT_EQ(cycles(cpu0, kSram), 14);
+}
+
+TEST_F(BacklogBench, PriorityWaitsOnlyForTheTransferUnderWay) {
+    shared.backlog.emplace();
+    shared.arbitration = Port::Arbitration::FixedPriority;
+    post_four(cpu1);
+    EXPECT_EQ(cycles(cpu0, kSram), 4);
+    EXPECT_EQ(cycles(cpu0, kSram), 6);
+    EXPECT_EQ(cycles_alone(cpu1, kSram), 2 + 4); // what it was overtaken by, once
+    EXPECT_EQ(cycles_alone(cpu1, kSram), 2);
+    run(100);
+    post_four(cpu0);
+    EXPECT_EQ(cycles(cpu1, kSram), 10);
+}
+
+TEST_F(MatrixBench, AHoleLeavesTheRestOfATargetWhereItWas) {
+    cpu0.write(kSram + 0x800, 7);
+    matrix.unmap(kSram + 0x400, 0x400);
+    EXPECT_EQ(matrix.route(0, kSram + 0x3FF).size, 0x400U);
+    EXPECT_EQ(matrix.route(0, kSram + 0x400).path, nullptr);
+    EXPECT_EQ(cpu0.read(kSram + 0x800), 7U);
+
+    Transaction question(tlm::TLM_READ_COMMAND, kSram + 0x900, nullptr, 0, Sideband{});
+    tlm::tlm_dmi dmi;
+    ASSERT_TRUE(cpu0.socket->get_direct_mem_ptr(question.payload, dmi));
+    EXPECT_EQ(dmi.get_start_address(), kSram + 0x800);
+    EXPECT_EQ(dmi.get_end_address(), kSram + kSize - 1);
+    EXPECT_EQ(*dmi.get_dmi_ptr(), 7);
+}
+
 } // namespace twoworlds

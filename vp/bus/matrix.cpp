@@ -76,6 +76,23 @@ void Matrix::map(Target& target, const std::vector<uint32_t>& bases, uint32_t si
     ++targets_;
 }
 
+void Matrix::unmap(uint32_t base, uint32_t size) {
+    std::vector<Mapping> left;
+    for (const Mapping& whole : mappings_) {
+        const auto keep = [&](uint64_t from, uint64_t to) {
+            if (from < to) {
+                left.push_back({static_cast<uint32_t>(from), static_cast<uint32_t>(to - from),
+                                whole.target, whole.slave,
+                                static_cast<uint32_t>(from - whole.origin())});
+            }
+        };
+        const uint64_t end = uint64_t{whole.base} + whole.size;
+        keep(whole.base, std::min<uint64_t>(end, base));
+        keep(std::max<uint64_t>(whole.base, uint64_t{base} + size), end);
+    }
+    mappings_ = std::move(left);
+}
+
 const Matrix::Mapping* Matrix::decode(uint64_t address) const {
     auto after = std::upper_bound(mappings_.begin(), mappings_.end(), address,
                                   [](uint64_t a, const Mapping& m) { return a < m.base; });
@@ -105,10 +122,10 @@ void Matrix::b_transport(int master, tlm::tlm_generic_payload& payload, sc_core:
     if (!sideband_of(payload).timed) {
         Path& path = masters_[master].paths[mapping->slave];
         const auto transfer =
-            path.transfer(kernel_time() + delay.value(), address, (address % 4 + length + 3) / 4);
+            path.post(kernel_time() + delay.value(), address, (address % 4 + length + 3) / 4);
         delay = to_sc_time(transfer.done - kernel_time());
     }
-    const Rebased rebased(payload, mapping->base);
+    const Rebased rebased(payload, mapping->origin());
     to_targets_[mapping->target]->b_transport(payload, delay);
 }
 
@@ -117,9 +134,10 @@ unsigned Matrix::transport_dbg(int /*master*/, tlm::tlm_generic_payload& payload
     if (mapping == nullptr) {
         return 0;
     }
-    const Rebased rebased(payload, mapping->base);
+    const Rebased rebased(payload, mapping->origin());
     const unsigned length = payload.get_data_length();
-    payload.set_data_length(std::min<uint64_t>(length, mapping->size - payload.get_address()));
+    payload.set_data_length(
+        std::min<uint64_t>(length, mapping->last_offset() + 1 - payload.get_address()));
     const unsigned moved = to_targets_[mapping->target]->transport_dbg(payload);
     payload.set_data_length(length);
     return moved;
@@ -149,7 +167,7 @@ void Matrix::inquire(Inquiry& inquiry, uint32_t address, unsigned master, bool s
         return;
     }
     inquiry.target = slaves_[mapping->slave].name.c_str();
-    inquiry.base = mapping->base;
+    inquiry.base = mapping->origin();
     inquiry.holds(address - mapping->base, mapping->size - 1);
     Sideband sideband;
     sideband.secure = secure;
@@ -169,23 +187,28 @@ bool Matrix::get_direct_mem_ptr(int /*master*/, tlm::tlm_generic_payload& payloa
         dmi.set_end_address(payload.get_address());
         return false;
     }
-    const Rebased rebased(payload, mapping->base);
+    const Rebased rebased(payload, mapping->origin());
     const bool granted = to_targets_[mapping->target]->get_direct_mem_ptr(payload, dmi);
-    dmi.set_start_address(mapping->base + dmi.get_start_address());
-    dmi.set_end_address(mapping->base +
-                        std::min<uint64_t>(dmi.get_end_address(), mapping->size - 1));
+    const uint64_t first = std::max<uint64_t>(dmi.get_start_address(), mapping->offset);
+    if (granted) {
+        dmi.set_dmi_ptr(dmi.get_dmi_ptr() + (first - dmi.get_start_address()));
+    }
+    dmi.set_start_address(mapping->origin() + first);
+    dmi.set_end_address(mapping->origin() +
+                        std::min<uint64_t>(dmi.get_end_address(), mapping->last_offset()));
     return granted;
 }
 
 void Matrix::invalidate_direct_mem_ptr(int target, sc_dt::uint64 start, sc_dt::uint64 end) {
     for (const Mapping& mapping : mappings_) {
-        if (mapping.target != target || start >= mapping.size) {
+        const uint64_t first = std::max<uint64_t>(start, mapping.offset);
+        const uint64_t last = std::min<uint64_t>(end, mapping.last_offset());
+        if (mapping.target != target || first > last) {
             continue;
         }
-        const uint64_t last = std::min<uint64_t>(end, mapping.size - 1);
         for (unsigned master = 0; master < from_masters_.size(); ++master) {
-            from_masters_[static_cast<int>(master)]->invalidate_direct_mem_ptr(mapping.base + start,
-                                                                               mapping.base + last);
+            from_masters_[static_cast<int>(master)]->invalidate_direct_mem_ptr(
+                mapping.origin() + first, mapping.origin() + last);
         }
     }
 }

@@ -31,6 +31,8 @@ class Matrix : public sc_core::sc_module {
     unsigned add_master(Initiator& initiator, const Clock& clock);
     // Binding one target at several bases gives it aliases.
     void map(Target& target, const std::vector<uint32_t>& bases, uint32_t size, const Slave& slave);
+    // Makes room for another target. What remains around the hole keeps its addresses.
+    void unmap(uint32_t base, uint32_t size);
 
     Route route(unsigned master, uint32_t address);
     const std::deque<Path>& paths(unsigned master) const { return masters_.at(master).paths; }
@@ -47,6 +49,10 @@ class Matrix : public sc_core::sc_module {
         uint32_t size;
         int target;
         size_t slave;
+        uint32_t offset = 0; // of `base` in the target
+
+        uint32_t origin() const { return base - offset; }
+        uint64_t last_offset() const { return uint64_t{offset} + size - 1; }
     };
 
     struct Master {

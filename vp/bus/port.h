@@ -3,10 +3,12 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 #include <utility>
 
 #include "base/clock.h"
+#include "bus/backlog.h"
 
 namespace twoworlds {
 
@@ -26,6 +28,8 @@ struct Port {
     Tick free_at = 0;
     unsigned owner = 0;
     std::array<Tick, kRankedMasters> requested_at{kNever, kNever, kNever, kNever};
+    // With one, transfers that are posted are arbitrated too.
+    std::optional<Backlog> backlog = std::nullopt;
 
     // Round robin: the longer since a master's turn, the lower its rank.
     unsigned rank(unsigned master) const {
@@ -124,9 +128,40 @@ class Path {
         return result;
     }
 
+    // The same for a master that does not call arbitrate(), since it cannot wait.
+    Transfer post(Tick request, uint32_t address, unsigned words) {
+        return port_->backlog ? book(*port_->backlog, request, address, words)
+                              : transfer(request, address, words);
+    }
+
     Stalls stalls;
 
   private:
+    [[gnu::noinline]] Transfer book(Backlog& backlog, Tick request, uint32_t address,
+                                    unsigned words) {
+        const auto follow = [this](const Backlog::Booking& booking) {
+            port_->free_at = booking.end;
+            port_->owner = booking.master;
+        };
+        const size_t place = backlog.place_for(
+            master_, request, port_->arbitration == Port::Arbitration::FixedPriority);
+        if (place != 0) {
+            follow(backlog.before(place));
+        }
+        const Tick start = std::max(request, port_->free_at);
+        Transfer result = transfer(request, address, words);
+        backlog.insert(place, {start, port_->free_at, master_});
+        follow(backlog.last());
+
+        const Backlog::Debt debt = backlog.collect(master_);
+        if (request + debt.delay > result.granted) {
+            const Tick late = request + debt.delay - result.granted;
+            result = {result.granted + late, result.resumed + late, result.served + late,
+                      result.done + late, debt.culprit};
+        }
+        return result;
+    }
+
     void open_row(Transfer& transfer, uint32_t row, Tick period) {
         if (std::exchange(slave_->open_rows[row % slave_->open_rows.size()], row) != row) {
             transfer.served += slave_->seek_cycles * period;

@@ -76,6 +76,7 @@ Board::Board(const sc_core::sc_module_name& name, const Parameters& parameters, 
     add_boot_devices();
     add_devices();
     place_unmodelled();
+    add_banks();
     connect_interrupts();
     connect_resets();
 }
@@ -85,17 +86,28 @@ void Board::drive_pins(uint64_t levels) {
     gpio_->drive(1, static_cast<uint32_t>(levels >> 32));
 }
 
-const Clock& Board::clock(const std::string& name) const {
+const Clock& Board::clock_of(const Parameters& timing) {
+    if (timing.has("hertz")) {
+        return own_clocks_.emplace_back(timing.number("hertz"));
+    }
     const std::map<std::string, const Clock*> clocks{{"cpu", &clocks_.cpu},
                                                      {"cpu_3x2x", &clocks_.cpu_3x2x},
                                                      {"cpu_2x", &clocks_.cpu_2x},
                                                      {"cpu_1x", &clocks_.cpu_1x},
                                                      {"ddr", &clocks_.ddr}};
-    return *clocks.at(name);
+    return *clocks.at(timing.text("clock"));
+}
+
+Port& Board::arbitrated_port(const std::string& name) {
+    Port& found = port(name);
+    if (parameters_.text("ports." + name + ".arbitration") != "arrival") {
+        found.backlog.emplace();
+    }
+    return found;
 }
 
 Slave& Board::add_slave(const std::string& name, const Parameters& timing) {
-    Slave slave{name, &port(timing.text("port")), &clock(timing.text("clock")),
+    Slave slave{name, &arbitrated_port(timing.text("port")), &clock_of(timing),
                 timing.word("cycles")};
     slave.latency_cycles = timing.word("latency_cycles");
     slave.words_at_once = timing.word("words_at_once");
@@ -160,12 +172,27 @@ void Board::add_memories() {
     ddr_controller_ = &place<DdrController>("ddrc");
     place<OcmController>("ocm_controller");
 
-    Slave& flash =
-        matrix.add_slave({"qspi", &port(parameters_.text("memories.qspi.port")), &clocks_.qspi});
+    Slave& flash = matrix.add_slave(
+        {"qspi", &arbitrated_port(parameters_.text("memories.qspi.port")), &clocks_.qspi});
     auto& qspi = place<Qspi>("qspi_controller", flash);
     qspi.irq.bind(line("qspi_controller"));
     matrix.map(guarded("qspi_memory", TrustZone::Target::QspiMemory, qspi.linear), {Qspi::kWindow},
                kLinearQspiSize, flash);
+}
+
+// The memories that a board file adds. One in an FPGA port's window hides that part of the port.
+void Board::add_banks() {
+    for (const std::string& name : parameters_.table("memories").names()) {
+        const Parameters bank = parameters_.table("memories." + name);
+        if (!bank.has("base")) {
+            continue;
+        }
+        const uint32_t size = bank.word("size");
+        Matrix::Target& ram = add<Ram>(name, size).socket;
+        matrix.unmap(bank.word("base"), size);
+        matrix.map(bank.has("guard") ? guarded(name, rule_named(bank.text("guard")), ram) : ram,
+                   {bank.word("base")}, size, add_slave(name, bank));
+    }
 }
 
 void Board::add_mpcore() {

@@ -45,7 +45,8 @@ class Board : public twoworlds::Board {
 
   private:
     // board.cpp: the parts, and what joins them.
-    const Clock& clock(const std::string& name) const;
+    const Clock& clock_of(const Parameters& timing);
+    Port& arbitrated_port(const std::string& name);
     Slave& add_slave(const std::string& name, const Parameters& timing);
     Matrix::Target& guarded(const std::string& name, TrustZone::Target rule,
                             Matrix::Target& target);
@@ -55,6 +56,7 @@ class Board : public twoworlds::Board {
     void add_master(const std::string& name, tlm::tlm_initiator_socket<>& socket);
     void report(Event event);
     void add_memories();
+    void add_banks();
     void add_mpcore();
     void add_dma();
     void add_boot_devices();
@@ -91,6 +93,7 @@ class Board : public twoworlds::Board {
     std::vector<CadenceUart*> serial_ports_;
     std::vector<FpgaPort*> fpga_ports_;
     std::map<std::string, Slave*> buses_;
+    std::deque<Clock> own_clocks_; // of buses and memories that do not follow the PLLs
     std::map<std::pair<unsigned, unsigned>, Signal*> lines_; // by id and core
 
     std::optional<uint32_t> entry_;

@@ -76,7 +76,7 @@ Reply BusInterface::transfer(const Request& request, uint8_t* data, unsigned siz
     Tick happens = request.reached;
     if (timed_ && request.timed) {
         const Tick asked = clock_.time_of(request.cycle);
-        const Path::Transfer timing = path->transfer(asked, address, (offset % 4 + size + 3) / 4);
+        const Path::Transfer timing = path->post(asked, address, (offset % 4 + size + 3) / 4);
         reply.done = std::max(request.cycle, clock_.cycles_at(timing.done + clock_.period() - 1));
         reply.source = &path->slave();
         if (timing.culprit != request.core) {
