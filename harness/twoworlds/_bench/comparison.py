@@ -12,10 +12,10 @@ from twoworlds._bench.images import MUSCA_A, WORKLOADS, ZYNQ, Target
 from twoworlds._bench.simulators import Run, on_qemu, on_twoworlds
 from twoworlds._lab import MeasurementError
 
-# About a second each on twoworlds. A quick run has a quarter, or at least one.
+# Enough to dwarf the noise in a start-up. A quick run has a quarter, or at least one.
 _ROUNDS = {
-    "musca-a": {"compute": 1, "memory": 8, "thread-metric": 20_000, "switches": 60_000},
-    "zynq7000": {"compute": 4, "memory": 1, "thread-metric": 20_000, "switches": 60_000},
+    "musca-a": {"compute": 1, "memory": 8, "thread-metric": 10_000, "switches": 60_000},
+    "zynq7000": {"compute": 4, "memory": 1, "thread-metric": 10_000, "switches": 60_000},
 }
 _TARGETS = {("compute", True): 0.5, ("compute", False): 1.2}  # by workload and timing
 

@@ -17,7 +17,7 @@ _STOCK_SYSTEMS = {"musca-a": "tzm-amp", "zynq7000": "urtz-two-guests"}
 def _against_real_time(layout: str, quick: bool) -> Reading:
     machine = Machine.from_system(two_busy_cores(layout))
     machine.run(_BOOT)
-    window = 0.05 if quick else 0.3
+    window = 0.05 if quick else 0.2
     readings = []
     for _ in repeats(quick):
         before, start = instructions(machine), time.process_time()
