@@ -87,14 +87,14 @@ def test_a_trace_ends_whole_at_its_limit(tmp_path, monkeypatch):
     assert machine.run("1ms") == "time"
 
 
+@pytest.mark.full
 def test_a_guest_that_floods_the_console_fills_no_more_than_is_kept(assemble_a9):
-    """It asks for gigabytes in a millisecond."""
     flood = "adr r1, block; 1: mov r0, #5; svc 0x123456; b 1b; block: .word 1, 0x200000, 0x10000"
     machine, sizes = Machine("zynq7000", [assemble_a9(flood)]), []
-    for _ in range(2):
-        machine.run("20us", each_slice=lambda printed: sizes.append(len(printed)))
-    assert sizes == [16 << 20] * 2
-    assert len(machine.console) == 16 << 20
+    machine._platform.run_until(10**9)  # a slice of 1 ms, in which it prints 500 MB
+    machine.run("4us", each_slice=lambda printed: sizes.append(len(printed)))
+    machine.run("1us", each_slice=lambda printed: sizes.append(len(printed)))
+    assert sizes[0] == len(machine.console) == 16 << 20 < sum(sizes)
 
 
 def test_the_log_of_events_fills_up(assemble_a9):

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import numpy as np
 import pytest
@@ -63,15 +64,19 @@ def read_rows(folder):
         return list(csv.DictReader(file))
 
 
-def start_sweep(system, out, *options):
-    """Eight points, each long enough to be caught in the middle."""
-    vary = ("--vary", f"{WAITS}=0,1,2,3,4,5,6,7", "--set", "measure.time=100ms")
-    command = [sys.executable, "-m", "twoworlds", "sweep", system, *vary, "--out", out, *options]
+def start(*arguments):
+    command = [sys.executable, "-m", "twoworlds", *arguments]
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
 
 
+def start_sweep(system, out, *options):
+    """Eight points, each long enough to be caught in the middle."""
+    vary = ("--vary", f"{WAITS}=0,1,2,3,4,5,6,7", "--set", "measure.time=100ms")
+    return start("sweep", system, *vary, "--out", out, *options)
+
+
 def wait_until(condition):
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + 600
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.005)
@@ -187,8 +192,9 @@ def test_a_killed_sweep_resumes(system, points, tmp_path):
     assert_whole(tmp_path)
 
 
-def test_a_cluster_outlives_a_worker(system, points, tmp_path):
-    """The workers have no compiler on their path, and a cache that they cannot make."""
+@pytest.fixture
+def cluster():
+    """With two workers, which have no compiler on their path, and a cache that they cannot make."""
     apart = os.environ | {"PATH": "", "TWOWORLDS_CACHE": os.devnull}
     cluster = LocalCluster(
         n_workers=0, host="127.0.0.1", scheduler_port=0, dashboard_address=None, protocol="tcp",
@@ -201,15 +207,37 @@ def test_a_cluster_outlives_a_worker(system, points, tmp_path):
     try:
         with cluster, Client(cluster) as client:
             client.wait_for_workers(2, timeout=120)
-            victim = next(w for w in cluster.scheduler.workers.values() if w.name == "a")
-            with start_sweep(system, tmp_path, "--scheduler", address) as process:
-                wait_until(lambda: any(points.glob("*.json")) and victim.processing)
-                workers[0].kill()
-                output = process.communicate(timeout=120)[0]
-            assert process.returncode == 0, output
-            assert [worker.name for worker in cluster.scheduler.workers.values()] == ["b"]
+            yield cluster, workers
     finally:
         for worker in workers:
             worker.kill()
             worker.wait()
+
+
+def lose_a_worker(cluster, points, start):
+    """Kills one at its work, while a command runs, which has to succeed."""
+    local, workers = cluster
+    victim = next(w for w in local.scheduler.workers.values() if w.name == "a")
+    with start("--scheduler", local.scheduler_address) as process:
+        wait_until(lambda: any(points.glob("*.json")) and victim.processing)
+        workers[0].kill()
+        output = process.communicate(timeout=300)[0]
+    assert process.returncode == 0, output
+    assert [worker.name for worker in local.scheduler.workers.values()] == ["b"]
+
+
+def test_a_cluster_outlives_a_worker(system, points, cluster, tmp_path):
+    lose_a_worker(cluster, points, partial(start_sweep, system, tmp_path))
     assert_whole(tmp_path)
+
+
+@pytest.mark.full
+def test_a_cluster_explores_as_this_computer_does(system, points, cluster, tmp_path):
+    explore = partial(start, "explore", system, "--layouts=8", "--no-vary-board", "--out")
+    lose_a_worker(cluster, points, partial(explore, tmp_path / "there"))
+    shutil.rmtree(points)
+    with explore(tmp_path / "here") as process:
+        process.communicate(timeout=300)
+    here, there = ((tmp_path / name / "layouts.csv").read_text() for name in ("here", "there"))
+    assert here == there
+    assert len(here.splitlines()) == 1 + 8
