@@ -21,7 +21,6 @@ constexpr uint32_t kApplicationExit = 0x20026;
 constexpr uint32_t kFailure = ~0U;
 constexpr uint32_t kConsoleHandle = 1;
 constexpr uint32_t kLongestWrite = 64 * 1024;
-constexpr size_t kMostUncollected = 16 << 20;
 
 std::string read_text(const GuestByte& read, uint32_t address, uint32_t length, bool until_nul) {
     std::string text;
@@ -33,17 +32,6 @@ std::string read_text(const GuestByte& read, uint32_t address, uint32_t length, 
         text.push_back(static_cast<char>(*byte));
     }
     return text;
-}
-
-// Returns how much counts as written. What nobody has room for is dropped unread.
-uint32_t print(Host& host, const GuestByte& read, uint32_t address, uint32_t length,
-               bool until_nul) {
-    if (host.console.size() >= kMostUncollected) {
-        return std::min(length, kLongestWrite);
-    }
-    const std::string text = read_text(read, address, length, until_nul);
-    host.console += text;
-    return text.size();
 }
 
 } // namespace
@@ -65,14 +53,16 @@ uint32_t semihosting_call(Host& host, uint32_t operation, uint32_t argument,
     case SYS_ISTTY:
         return parameter(0) == kConsoleHandle ? 1 : 0;
     case SYS_WRITEC:
-        print(host, read, argument, 1, false);
+        host.console += read_text(read, argument, 1, false);
         return 0;
     case SYS_WRITE0:
-        print(host, read, argument, kLongestWrite, true);
+        host.console += read_text(read, argument, kLongestWrite, true);
         return 0;
     case SYS_WRITE: {
         const bool console = parameter(0) == kConsoleHandle || parameter(0) == 2;
-        return parameter(2) - print(host, read, parameter(1), console ? parameter(2) : 0, false);
+        const std::string text = read_text(read, parameter(1), console ? parameter(2) : 0, false);
+        host.console += text;
+        return parameter(2) - text.size();
     }
     case SYS_EXIT:
         host.exit_status = argument == kApplicationExit ? 0 : 1;
