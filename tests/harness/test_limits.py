@@ -6,7 +6,17 @@ import resource
 
 import pytest
 
-from twoworlds import InputError, Machine, build, explore, load_board, load_system, new, sweep
+from twoworlds import (
+    InputError,
+    Machine,
+    _execution,
+    build,
+    explore,
+    load_board,
+    load_system,
+    new,
+    sweep,
+)
 from twoworlds._marks import Tally
 from twoworlds._trace import perfetto
 
@@ -87,14 +97,13 @@ def test_a_trace_ends_whole_at_its_limit(tmp_path, monkeypatch):
     assert machine.run("1ms") == "time"
 
 
-@pytest.mark.full
-def test_a_guest_that_floods_the_console_fills_no_more_than_is_kept(assemble_a9):
+def test_a_flood_on_the_console_is_handed_on_in_pieces_and_not_all_kept(assemble_a9, monkeypatch):
+    monkeypatch.setattr(_execution, "_KEPT_OUTPUT", 1 << 20)
     flood = "adr r1, block; 1: mov r0, #5; svc 0x123456; b 1b; block: .word 1, 0x200000, 0x10000"
     machine, sizes = Machine("zynq7000", [assemble_a9(flood)]), []
-    machine._platform.run_until(10**9)  # a slice of 1 ms, in which it prints 500 MB
-    machine.run("4us", each_slice=lambda printed: sizes.append(len(printed)))
-    machine.run("1us", each_slice=lambda printed: sizes.append(len(printed)))
-    assert sizes[0] == len(machine.console) == 16 << 20 < sum(sizes)
+    machine.run("6us", each_slice=lambda printed: sizes.append(len(printed)))
+    assert max(sizes) < 2 << 20 < sum(sizes)
+    assert len(machine.console) == 1 << 20
 
 
 def test_the_log_of_events_fills_up(assemble_a9):
