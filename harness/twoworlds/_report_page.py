@@ -21,6 +21,10 @@ _PAPERS = {
         "Martins et al., Electronics 2017",
         "μRTZVisor: A Secure and Safe Real-Time Hypervisor",
     ),
+    "nizza": (
+        "Frenzel et al., 2010",
+        "ARM TrustZone as a Virtualization Technique in Embedded Systems",
+    ),
 }
 _NO_PAPER = ("Beyond the papers", "")
 _GROUPS = {

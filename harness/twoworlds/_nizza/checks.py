@@ -74,10 +74,10 @@ def _check_schedule(file: SystemFile) -> Problems:
 
 def _check_devices(file: SystemFile, board: ZynqFile) -> Problems:
     devices = objects.devices(board)
-    owners = {board.console: "the console's driver"}
+    owners: dict[str, str] = {board.console: "the console's driver"}
     if board.console not in devices:
         yield "board", f"the console's driver cannot reach {board.console} where the board has it"
-    lines = dict.fromkeys(board.devices[board.console].irqs, board.console)
+    lines: dict[int, str] = dict.fromkeys(board.devices[board.console].irqs, board.console)
     lines[_VIRTUAL_IRQ] = "the VMs' own IRQ"
     for name, partition in file.partitions.items():
         place = f"partitions.{name}.devices"

@@ -30,7 +30,8 @@ def partition_macros(design: Design, name: str) -> Macros:
     """Without its `defines`."""
     file, partition = design.file, design.file.partitions[name]
     memory = design.layout[name, "memory"]
-    macros = dict(runtime_macros(design, is_task=not partition.is_vm)) | {
+    macros: dict[str, int | str] = {
+        **runtime_macros(design, is_task=not partition.is_vm),
         "PARTITION_NAME": f'"{name}"',
         "MEMORY_BASE": f"{memory.address:#x}U",
         "MEMORY_BYTES": f"{memory.size:#x}U",
@@ -94,12 +95,14 @@ def tables_source(design: Design, images: Sequence[str]) -> str:
         tasks.append(_fields(fields))
         threads += partition.threads - 1
     secure = {d for p in file.partitions.values() if not p.is_vm for d in p.devices}
+    links = {str(gem): peer.megabits for gem, peer in design.board.peers.items() if peer.present}
     config: Macros = {
         "tasks": _array("task", tasks),
         "task_count": len(tasks),
         "thread_count": threads,
         "slice": cycles(file.hypervisor.slice, design.board.clocks.hertz()["cpu"] // 2),
         "secure_ethernet": _bits(n for n, gem in enumerate(ETHERNET) if gem in secure),
+        "megabits": braces(links.get(gem, 0) for gem in ETHERNET),
         "kernel": kernel.address,
         "kernel_end": kernel.end,
     }

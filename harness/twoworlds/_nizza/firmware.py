@@ -51,8 +51,8 @@ class _Builder(Builder):
         objects = self.compile_program(name, partition, partition.stock_sources(PROGRAMS), own)
         if partition.is_vm:
             flags += STRICT + includes(header(macros))
-            objects += self.compile(f"partitions.{name}", _OF_GUESTS, flags)
-            self._link_program(name, objects, (*GUEST_TARGET, "-Wl,--wrap=main"))
+            runtime = self.compile(f"partitions.{name}", _OF_GUESTS, flags)
+            self._link_program(name, runtime + objects, (*GUEST_TARGET, "-Wl,--wrap=main"))
         else:
             self._link_task(name, objects)
 
@@ -101,7 +101,7 @@ class _Builder(Builder):
         macros = header(configuration.runtime_macros(self.design, is_task=True))
         flags = SECURE_TARGET + self.flags + STRICT + _HEADERS + includes(macros)
         self._link_program(
-            name, objects + self.compile("hypervisor", _OF_TASKS, flags), SECURE_TARGET
+            name, self.compile("hypervisor", _OF_TASKS, flags) + objects, SECURE_TARGET
         )
 
     def _link_program(self, name: str, objects: list[Path], flags: tuple[str, ...]) -> None:

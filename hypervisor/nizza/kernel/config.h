@@ -40,6 +40,7 @@ struct config {
     uint32_t task_count, thread_count;
     uint32_t slice;              /* in ticks */
     uint32_t secure_ethernet;    /* a bit for each controller that a task drives */
+    uint32_t megabits[2];        /* of each one's link, or 0 to leave its clock */
     uint32_t kernel, kernel_end; /* its memory, in whole megabytes */
 };
 

@@ -7,12 +7,14 @@
  * The chip checks cache write-backs and DMA like any other access. So the resident VM's memory and
  * devices stay open while Secure threads run. */
 #include "caches.h"
+#include "gem.h"
 #include "kernel.h"
 
 /* The VM's IRQ line is the only Non-secure interrupt. It is one of the FPGA's, which is empty. */
 #define VIRTUAL_IRQ 91U
 #define VIRTUAL_IRQ_PRIORITY 0xA0U
 #define ALL_MASTERS 3U
+#define GEM_CLOCKS ((reg32*)0xF8000140U)
 
 static const struct vm_config* resident;
 static enum { FLUSH_L1, START_L2, FINISH_L2 } stage;
@@ -28,6 +30,11 @@ void normal_world_start(void) {
     TZ_GEM = ALL_MASTERS & ~config.secure_ethernet;
     TZ_SDIO = ALL_MASTERS;
     TZ_USB = ALL_MASTERS;
+    for (uint32_t n = 0; n < 2; n++) { /* no driver can reach the SLCR */
+        if (config.megabits[n]) {
+            GEM_CLOCKS[n] = gem_clock_control(config.megabits[n]);
+        }
+    }
 }
 
 void set_virtual_irq(bool asserted) {

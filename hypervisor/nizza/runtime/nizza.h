@@ -17,12 +17,14 @@ struct nizza_message {
 
 static inline int32_t nizza_invoke(enum nizza_operation operation, uint32_t thread,
                                    struct nizza_message* message) {
+    const uint32_t a = message->words[0], b = message->words[1];
+    const uint32_t c = message->words[2], d = message->words[3];
     register uint32_t r0 __asm__("r0") = operation;
     register uint32_t r1 __asm__("r1") = thread;
-    register uint32_t r2 __asm__("r2") = message->words[0];
-    register uint32_t r3 __asm__("r3") = message->words[1];
-    register uint32_t r4 __asm__("r4") = message->words[2];
-    register uint32_t r5 __asm__("r5") = message->words[3];
+    register uint32_t r2 __asm__("r2") = a;
+    register uint32_t r3 __asm__("r3") = b;
+    register uint32_t r4 __asm__("r4") = c;
+    register uint32_t r5 __asm__("r5") = d;
     __asm__ volatile("svc #0"
                      : "+r"(r0), "+r"(r2), "+r"(r3), "+r"(r4), "+r"(r5)
                      : "r"(r1)
