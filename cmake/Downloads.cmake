@@ -1,6 +1,10 @@
 # Pinned source archives, fetched with their registries' own clients and checked by hash.
 set(TWOWORLDS_DOWNLOADS "${CMAKE_BINARY_DIR}/downloads" CACHE PATH "Where source archives are kept")
 
+# Or the pip that we run would look for Unicorn's build backend where ours is.
+unset(ENV{PEP517_BACKEND_PATH})
+unset(ENV{_PYPROJECT_HOOKS_BACKEND_PATH})
+
 function(unpack_checked archive sha256 destination)
   file(SHA256 "${archive}" found)
   if(NOT found STREQUAL sha256)
