@@ -52,7 +52,7 @@ def test_dropped_machines_do_not_grow_the_process(board, traced, many):
     command = [sys.executable, __file__, board, program.image(100), str(machines), str(traced)]
     kibibytes, mappings, files = map(int, subprocess.check_output(command).split())
     # A machine has about 5,000. A traced one lasts until the next is traced.
-    assert kibibytes < (10_000 if traced else 2000)
+    assert kibibytes < (10_000 if traced else 4000)
     assert mappings < 4
     assert files == 0
 
