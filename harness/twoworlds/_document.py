@@ -210,6 +210,9 @@ def _keys_at(schema: type[Table], place: list[str]) -> list[str]:
 
     node = root
     for key in place:
-        any_key = [*node.get("patternProperties", {}).values(), node.get("additionalProperties")]
+        any_key = [
+            *node.get("patternProperties", {}).values(),
+            node.get("additionalProperties", {}),
+        ]
         node = resolve(node.get("properties", {}).get(key) or any_key[0])
     return list(node["properties"])
