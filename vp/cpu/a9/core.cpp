@@ -155,11 +155,9 @@ EngineStep Core::describe(const EngineInstruction& found) {
         const EngineCall part = [](void* self, const void* block) {
             core_at(self).enter_shortened(block_at(block));
         };
-        const EngineCall gated = [](void* self, const void* block) {
-            core_at(self).enter_at_gate(block_at(block));
-        };
-        step.gate = config_.timed || found.shortened ? nullptr : &blocks_.back();
-        step.before = found.shortened ? part : config_.timed ? whole : gated;
+        step.gate = found.shortened ? nullptr : &blocks_.back();
+        step.leaves_trail = config_.timed;
+        step.before = found.shortened ? part : whole;
     } else if (after_unpredictable || (translated_for_observer_ && !found.shortened)) {
         step.only_if_wary = true;
         step.before = [](void* self, const void* next) {
@@ -198,40 +196,62 @@ const Instruction& Core::append(const EngineInstruction& found) {
     block.conditional =
         instruction.condition != kAlways || (instruction.direct && instruction.reads != 0);
     instruction.index = block.count++;
-    block.cost = int64_t{block.count} << 32 | block.lines;
     const unsigned transfers = instruction.unpredictable() ? instruction.occupancy : 1;
     block_weight_ += instruction.extensions == NEON ? 4 * transfers : transfers;
     scheduler_.add(instruction);
+    block.cost = cost_of(block);
     return instruction;
 }
 
-[[gnu::always_inline]] inline void Core::begin(const Block& block) {
-    pipeline_.begin(block);
+void Core::begin(const Block& block) {
     instructions_ += block.count;
     l1_.instruction_counts.accesses += block.lines;
+    pipeline_.begin(block);
 }
 
-[[gnu::always_inline]] inline void Core::enter(Block& block) {
-    if (TW_UNLIKELY(block.stamp != code_view_ || lane_->wary != 0)) {
+// Its gate would not let the block pass.
+void Core::enter(Block& block) {
+    lane_->budget += block.cost;
+    close_gates();
+    lane_->trail = trail_.data();
+    if (block.stamp != code_view_ || lane_->wary != 0) {
         enter_warily(block);
-        return;
-    }
-    begin(block);
-    if (TW_UNLIKELY(pipeline_.end() >= attention_)) {
+    } else if (begin(block); pipeline_.end() >= attention_) {
         lane_->wary = 1;
         look_ahead(*block.first);
     }
+    if (lane_->wary == 0) {
+        open_gates(block);
+    } else {
+        lane_->budget = 0;
+    }
 }
 
-void Core::enter_at_gate(Block& block) {
-    constexpr uint64_t kLongestGrant = 1 << 24;
-    lane_->budget += block.cost;
-    close_gates();
-    enter(block);
-    if (lane_->wary == 0) {
-        const uint64_t cycles = std::min(attention_ - pipeline_.end() - 1, kLongestGrant);
-        lane_->budget = granted_ = static_cast<int64_t>(cycles << 32 | UINT32_MAX);
-        lane_->stamp = code_view_;
+// With timing a gate costs the most cycles that its block can take. Without, it counts: it holds
+// instructions in its upper half, and lines of code in its lower.
+int64_t Core::cost_of(const Block& block) const {
+    return config_.timed ? std::max<int64_t>(block.cycles + block.slack, kLeastCost)
+                         : int64_t{block.count} << 32 | block.lines;
+}
+
+void Core::open_gates(const Block& block) {
+    const uint64_t room = std::min(attention_ - pipeline_.end() - 1, kLargestGrant);
+    lane_->budget = granted_ =
+        static_cast<int64_t>(config_.timed ? room - block.slack : room << 32 | UINT32_MAX);
+    lane_->stamp = code_view_;
+}
+
+// Accounts for the blocks that have passed their gates.
+void Core::settle_gates() {
+    const uint64_t spent = std::exchange(granted_, 0) - std::exchange(lane_->budget, 0);
+    if (config_.timed) {
+        const Pipeline::Totals totals = pipeline_.replay(&trail_[1], lane_->trail);
+        instructions_ += totals.instructions;
+        l1_.instruction_counts.accesses += totals.lines;
+    } else {
+        pipeline_.skip_to(*static_cast<const Block*>(lane_->passed), spent >> 32);
+        instructions_ += spent >> 32;
+        l1_.instruction_counts.accesses += static_cast<uint32_t>(spent);
     }
 }
 

@@ -1,13 +1,11 @@
 // A Cortex-A9. The engine computes; all else is here.
 //
-// Code runs a block at a time. Usually one call at its start is enough: the block is known to be in
-// the cache, nothing is due before its end, and its loads and stores hit. Otherwise the core is
+// Code runs a block at a time, and usually with no call: the block is known to be in the cache,
+// nothing can be due before its end, and its loads and stores take shortcuts into the data cache.
+// Its gate notes it on a trail, which is timed when the core is next called. Otherwise the core is
 // *wary*, and looks ahead instruction by instruction, as far as the next one whose time it cannot
 // know. Both ways give the same cycles. If something must happen between two such instructions, the
 // engine runs a shortened copy of the block up to there.
-//
-// Hits in the data cache take shortcuts inside the generated code. Without timing even the call is
-// saved: a gate counts instructions down to the next thing that is due.
 #pragma once
 
 #include <deque>
@@ -72,6 +70,9 @@ class Core : public sc_core::sc_module, public Processor {
     enum class Vector : uint8_t { Undefined = 1, Call, PrefetchAbort, DataAbort, Irq = 6, Fiq };
     using Line = std::array<uint8_t, kLineBytes>;
 
+    static constexpr uint64_t kLargestGrant = 1 << 14;
+    static constexpr int64_t kLeastCost = 4;
+
     struct Translation {
         const Mapping* mapping; // valid until the next translation
         FaultStatus fault;
@@ -108,13 +109,19 @@ class Core : public sc_core::sc_module, public Processor {
     const Instruction& append(const EngineInstruction& found);
     void begin(const Block& block);
     void enter(Block& block);
-    void enter_at_gate(Block& block);
     void enter_warily(Block& block);
     void enter_shortened(const Block& block);
     bool must_be_wary() const;
     void look_ahead(const Instruction& first);
     void execute();
-    void close_gates();
+    int64_t cost_of(const Block& block) const;
+    void open_gates(const Block& block);
+    void settle_gates();
+    void close_gates() {
+        if (granted_ != 0) {
+            settle_gates();
+        }
+    }
     void set_watched(bool watched);
     void focus(const Instruction& instruction) {
         close_gates();
@@ -291,6 +298,7 @@ class Core : public sc_core::sc_module, public Processor {
     std::deque<Block> blocks_;
     std::deque<Instruction> translated_;
     std::vector<Dependents> dependents_;
+    std::array<const EngineGate*, kLargestGrant / kLeastCost + 1> trail_{};
     unsigned block_weight_ = 0;
     std::string shortened_; // the bytes of the shortened block that must run next
     unsigned shortened_count_ = 0;
@@ -314,15 +322,5 @@ class Core : public sc_core::sc_module, public Processor {
     uint64_t accounted_cycles_ = 0, accounted_instructions_ = 0;
     std::array<uint64_t, 256> events_{};
 };
-
-// A gate's cost holds instructions in its upper half, and lines of code in its lower.
-inline void Core::close_gates() {
-    if (granted_ != 0) {
-        const uint64_t spent = std::exchange(granted_, 0) - std::exchange(lane_->budget, 0);
-        pipeline_.skip_to(*static_cast<const Block*>(lane_->passed), spent >> 32);
-        instructions_ += spent >> 32;
-        l1_.instruction_counts.accesses += static_cast<uint32_t>(spent);
-    }
-}
 
 } // namespace twoworlds::a9

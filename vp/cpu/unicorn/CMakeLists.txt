@@ -43,7 +43,7 @@ file(GLOB cold "${source}/qemu/tcg/tcg-op-*.c" "${source}/qemu/target/arm/transl
 set_source_files_properties(${cold} DIRECTORY "${source}" PROPERTIES COMPILE_OPTIONS -O1)
 get_directory_property(host_backend DIRECTORY "${source}" DEFINITION UNICORN_TARGET_ARCH)
 
-add_library(engine STATIC engine.c seams.c)
+add_library(engine STATIC engine.c seams.c selects.c)
 target_compile_definitions(engine PRIVATE NEED_CPU_H _GNU_SOURCE _FILE_OFFSET_BITS=64)
 target_compile_options(engine PRIVATE -include arm.h -fno-strict-aliasing -fwrapv ${WARNINGS})
 target_include_directories(engine SYSTEM PRIVATE

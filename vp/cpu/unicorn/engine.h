@@ -56,6 +56,7 @@ struct EngineLane {
     uint64_t stamp;
     int64_t budget;
     const struct EngineGate* passed; /* the last gate; set after its call */
+    const struct EngineGate** trail; /* where the next gate that leaves one is noted; the same */
     uint64_t wary;
 };
 
@@ -65,6 +66,7 @@ struct EngineStep {
     const void* argument;          /* what `before` gets in place of the descriptor */
     EngineCall before;             /* optional; may read r0-r14 and the flags */
     const struct EngineGate* gate; /* optional */
+    bool leaves_trail;             /* rather than set `passed` */
     bool only_if_wary;             /* `before` is called only while the lane says so */
     EngineCall instead; /* optional; may write them too, and tests the condition itself */
     const struct EngineTransfers* transfers;

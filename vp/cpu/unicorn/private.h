@@ -37,6 +37,8 @@ struct Engine {
 };
 
 void fill_seams(struct Engine* engine);
+/* False if the Arm instruction is not one for it. */
+bool emit_as_select(TCGContext* tcg, uint32_t word);
 
 static inline struct Jump* jump_at(struct Engine* engine, target_ulong pc) {
     return &engine->jumps[pc / 4 % JUMPS];

@@ -116,7 +116,14 @@ static void emit_gate(struct Engine* engine) {
     tcg_gen_or_i64(tcg, closed, closed, ours);
     emit_before_if(engine, closed);
     tcg_gen_movi_i64(tcg, ours, (uintptr_t)engine->step.gate);
-    tcg_gen_st_i64(tcg, ours, tcg->cpu_env, IN_LANE(passed));
+    if (engine->step.leaves_trail) {
+        tcg_gen_ld_i64(tcg, theirs, tcg->cpu_env, IN_LANE(trail));
+        tcg_gen_st_i64(tcg, ours, (TCGv_ptr)theirs, 0);
+        tcg_gen_addi_i64(tcg, theirs, theirs, sizeof(void*));
+        tcg_gen_st_i64(tcg, theirs, tcg->cpu_env, IN_LANE(trail));
+    } else {
+        tcg_gen_st_i64(tcg, ours, tcg->cpu_env, IN_LANE(passed));
+    }
     tcg_temp_free_i64(tcg, theirs);
     tcg_temp_free_i64(tcg, ours);
     tcg_temp_free_i64(tcg, closed);
@@ -160,7 +167,9 @@ static bool emit_instruction(struct uc_struct* uc, DisasContextBase* block, uint
     if (step->instead) {
         emit_step(engine, step->instead, step->descriptor, 0);
     }
-    return step->instead != NULL;
+    return step->instead != NULL ||
+           (!instruction.thumb && !arm_feature(engine->env, ARM_FEATURE_M) &&
+            emit_as_select(tcg, encoding));
 }
 
 static void emit_byte_order(TCGContext* tcg, TCGv_i32 to, TCGv_i32 from, MemOp memop) {

@@ -1,6 +1,7 @@
 // What is known about code when it is translated.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string>
 
@@ -119,6 +120,7 @@ struct alignas(64) Block : EngineGate {
     bool conditional = false;
     bool direct = false;
     uint8_t extensions = 0;
+    uint32_t slack = 0;      // the most by which it can delay the next block
     uint16_t branch_lag = 0; // how long after the block's end its branch resolves
 
     Resources unfinished = 0; // at its end
@@ -128,6 +130,14 @@ struct alignas(64) Block : EngineGate {
     std::array<uint16_t, RESOURCES> finishes{}; // how long after the end
     std::array<uint16_t, RESOURCES> needs{};    // how long after the start
     void* translation = nullptr;
+
+    // For how long what this block left unfinished holds up the next.
+    [[gnu::always_inline]] unsigned delay_of(const Block& next) const {
+        int delay = 0;
+        for_each_bit(unfinished & next.needed,
+                     [&](unsigned n) { delay = std::max(delay, finishes[n] - next.needs[n]); });
+        return delay;
+    }
 };
 
 } // namespace twoworlds::a9

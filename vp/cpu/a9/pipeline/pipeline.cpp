@@ -8,10 +8,40 @@ Pipeline::Pipeline(const Config& config)
       misses_{std::vector<Miss>(config.l1.misses), std::vector<Miss>(config.l1.misses)},
       writes_(config.l1.store_buffer) {}
 
-void Pipeline::mispredict(const Block& block) {
+void Pipeline::begin(const Block& block) {
+    const Block& before = *std::exchange(block_, &block);
+    if (timed_ && !predictor.foresaw(before, block.pc)) {
+        mispredict(before);
+    } else {
+        start_ += before.cycles + before.delay_of(block);
+    }
+}
+
+Pipeline::Totals Pipeline::replay(const EngineGate* const* first, const EngineGate* const* last) {
+    Totals totals;
+    uint64_t cycles = 0;
+    const Block* before = block_;
+    for (; first != last; ++first) {
+        const auto& block = *static_cast<const Block*>(*first);
+        totals.instructions += block.count;
+        totals.lines += block.lines;
+        if (TW_UNLIKELY(!predictor.foresaw(*before, block.pc))) {
+            start_ += std::exchange(cycles, 0);
+            mispredict(*before);
+        } else {
+            cycles += before->cycles + before->delay_of(block);
+        }
+        before = &block;
+    }
+    start_ += cycles;
+    block_ = before;
+    return totals;
+}
+
+void Pipeline::mispredict(const Block& before) {
     ++mispredicts;
     offset_ = 0;
-    start_ += block.branch_lag;
+    start_ += before.cycles + before.branch_lag;
     Reply condition = latest_;
     condition.done = branch_ready_;
     await(condition, Cause::Load);

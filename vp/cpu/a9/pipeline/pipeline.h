@@ -13,22 +13,13 @@ class Pipeline {
   public:
     explicit Pipeline(const Config& config);
 
-    [[gnu::always_inline]] void begin(const Block& block) {
-        const Block& before = *block_;
-        block_ = &block;
-        start_ += before.cycles;
-        if (before.branch != Branch::None && timed_ &&
-            TW_UNLIKELY(!predictor.foresaw(before, block.pc))) {
-            mispredict(before);
-            return;
-        }
-        int delay = 0;
-        for_each_bit(before.unfinished & block.needed, [&](unsigned n) {
-            delay = std::max(delay, before.finishes[n] - block.needs[n]);
-        });
-        start_ += delay;
-    }
+    struct Totals {
+        uint64_t instructions = 0, lines = 0;
+    };
 
+    void begin(const Block& block);
+    // Begins each of these blocks in turn.
+    Totals replay(const EngineGate* const* first, const EngineGate* const* last);
     // Without timing: blocks have run unseen, of which this was the last.
     void skip_to(const Block& block, uint64_t cycles) {
         start_ = end() + cycles - block.cycles;
@@ -86,7 +77,7 @@ class Pipeline {
             ~uint64_t{0}; // how many instructions may have been followed before it is back
     };
 
-    void mispredict(const Block& block);
+    void mispredict(const Block& before);
     void make_late(const Instruction& instruction, uint64_t operands);
     static Miss& earliest(std::vector<Miss>& buffers);
 

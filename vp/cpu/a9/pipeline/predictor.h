@@ -19,29 +19,33 @@ class Predictor {
 
     // Learns where the block's branch went, and says whether that was foreseen.
     [[gnu::always_inline]] bool foresaw(const Block& block, uint32_t next) {
+        if (block.branch == Branch::None) {
+            return true;
+        }
         const bool taken = next != block.end;
         std::array<Target, 2>& set = targets_[(block.end >> 2) & target_mask_];
-        Target& target = set[set[0].from == block.end ? 0 : 1];
-        const bool known = target.from == block.end;
+        const bool newer = set[0].from == block.end;
+        const bool known = newer || set[1].from == block.end;
         bool expected = known && enabled;
         if (block.conditional) {
-            uint8_t& counter = counters_[((block.end >> 1) ^ history_ << 3) & counter_mask_];
+            uint16_t& counter = counters_[((block.end >> 1) ^ history_ << 3) & counter_mask_];
             expected = expected && counter >= 2;
-            counter = taken ? std::min(counter + 1, 3) : std::max(counter - 1, 0);
+            counter = kNextCounter[taken][counter];
             history_ = history_ << 1 | (taken ? 1 : 0);
         }
         if (!taken) {
             return !expected;
         }
+        uint32_t& last = newer ? set[0].to : set[1].to;
         const uint32_t guess =
-            block.branch == Branch::Return ? returns_[top_-- & return_mask_] : target.to;
+            block.branch == Branch::Return ? returns_[top_-- & return_mask_] : last;
         if (block.branch == Branch::Call) {
             returns_[++top_ & return_mask_] = block.end;
         }
-        if (known) {
-            target.to = next;
-        } else {
+        if (TW_UNLIKELY(!known)) {
             set = {Target{block.end, next}, set[0]};
+        } else if (last != next) {
+            last = next;
         }
         return expected && guess == next;
     }
@@ -51,16 +55,19 @@ class Predictor {
     bool enabled = false;
 
   private:
+    static constexpr std::array<std::array<uint8_t, 4>, 2> kNextCounter{
+        {{0, 0, 1, 2}, {1, 2, 3, 3}}};
+
     struct Target {
         uint32_t from = 1; // the address after the branch
         uint32_t to = 0;
     };
 
     std::vector<std::array<Target, 2>> targets_;
-    std::vector<uint8_t> counters_;
+    std::vector<uint16_t> counters_;
     std::vector<uint32_t> returns_;
     uint32_t target_mask_, counter_mask_, return_mask_;
-    uint32_t history_ = 0;
+    uint64_t history_ = 0;
     uint32_t top_ = 0;
 };
 

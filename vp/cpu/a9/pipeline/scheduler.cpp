@@ -47,10 +47,12 @@ void Scheduler::add(Instruction& instruction) {
         block.needs[DIVIDER] = saturated(block.cycles);
     }
     block.unfinished = 0;
+    block.slack = block.branch == Branch::None ? 0 : block.branch_lag + mispredict_;
     for_each_bit(produced_, [&](unsigned n) {
         if (ready_[n] > block.cycles) {
             block.unfinished |= resource(n);
             block.finishes[n] = saturated(ready_[n] - block.cycles);
+            block.slack = std::max<uint32_t>(block.slack, block.finishes[n]);
         }
     });
 }

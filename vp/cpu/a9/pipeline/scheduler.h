@@ -12,7 +12,8 @@ namespace twoworlds::a9 {
 class Scheduler {
   public:
     explicit Scheduler(const Config& config)
-        : queue_(config.pipeline.issue_queue), timed_(config.timed) {}
+        : queue_(config.pipeline.issue_queue), mispredict_(config.pipeline.mispredict),
+          timed_(config.timed) {}
 
     void begin(Block& block);
     void add(Instruction& instruction);
@@ -21,6 +22,7 @@ class Scheduler {
     unsigned issue(const Instruction& instruction, unsigned dispatched);
 
     unsigned queue_;
+    unsigned mispredict_;
     bool timed_;
     Block* block_ = nullptr;
     unsigned slot_ = 0; // two in each cycle
