@@ -3,7 +3,8 @@ guest uses its virtual devices as drivers do: it takes timer interrupts, prints,
 from the disk, and sends frames of 1,514 bytes through the Secure Ethernet driver. The kernel and
 the VMM read the cycle counter between the phases of each request, and keep the last 256 for each
 device. A phase is the mean of all those. Handling is the mean for each of Table 2's five devices,
-of which the least and the greatest are compared.
+of which the least and the greatest are compared. It includes the time of a driver that the VMM
+calls or wakes.
 
 The monitor's own entry and return, which store and load 17 registers, are in no phase. They are in
 `round_trip`: the bare-metal guest's own timing of the shortest request, with no other measuring.

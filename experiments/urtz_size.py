@@ -60,7 +60,7 @@ def run(lab: Lab) -> Outcome:
         sizes = {section.name: section["sh_size"] for section in ELFFile(file).iter_sections()}
     parts = [(row, section, sizes[section] / 1024) for section, row in SECTIONS.items()]
     for path in sorted([*KERNEL.rglob("*"), *(FIRMWARE / "drivers" / "zynq").iterdir()]):
-        if path.suffix in LANGUAGES:
+        if path.suffix in LANGUAGES and path.name != "gem.h":  # the kernel has no use for it
             lines = sum(bool(line.strip()) for line in code_of(path).splitlines())
             name = path.relative_to(FIRMWARE).as_posix()
             parts.append((f"lines/{LANGUAGES[path.suffix]}", name, lines))

@@ -97,6 +97,9 @@ COMMAND(vandalise_the_gic) {
         PRIVATE_TIMER->control = 0;
         PRIVATE_WATCHDOG->control = 0;
         write_pmcr(0);
+        for (uint32_t n = 0; n < 50000; n++) {
+            rounds++;
+        }
     }
 }
 

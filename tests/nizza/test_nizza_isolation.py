@@ -10,7 +10,7 @@ import twoworlds
 PERIOD_US = 100
 LATEST = 20_000  # cycles; the flooders of nizza-latency cause 14,000
 CACHED = 0x1C0E  # a section
-WINDOW = 0x8000_0000
+WINDOW = 0x8250_0000  # in a set of the TLB that nothing else uses
 GEM0, UART0 = 0xE000_B000, 0xE000_0000
 SEEDS = [1, *(pytest.param(seed, marks=pytest.mark.full) for seed in range(2, 12))]
 
@@ -109,9 +109,15 @@ def loop_back(rig, source, destination):
     last, wrap, used = 1 << 15, 1 << 30, 1 << 31
     rig.machine.write(sending, struct.pack("<4I", source, 64 | last, 0, used | wrap))
     rig.machine.write(receiving, struct.pack("<2I", destination | 2, 0))
-    promiscuous_gigabit, looped, go = 0x2_0412, 0xE, 1 << 9
+    promiscuous_gigabit, little_endian, looped, go = 0x2_0412, 0x2_0704, 0xE, 1 << 9
     for offset, value in (
-        *((0, 0), (0x04, promiscuous_gigabit), (0x18, receiving), (0x1C, sending)),
+        *(
+            (0, 0),
+            (0x04, promiscuous_gigabit),
+            (0x10, little_endian),
+            (0x18, receiving),
+            (0x1C, sending),
+        ),
         *((0, looped), (0, looped | go)),
     ):
         rig.alice.do("store", GEM0 + offset, value)

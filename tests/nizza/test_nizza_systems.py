@@ -68,9 +68,9 @@ def test_the_core_clock_yields_to_a_setting():
 
 
 def test_there_is_no_layout_to_explore():
-    mark = {"partitions.guest.marks.rounds.counter": "rounds"}
+    mark = {"partitions.first.marks.ticks.counter": "ticks"}
     with pytest.raises(twoworlds.InputError, match="no memory layouts"):
-        twoworlds.explore(twoworlds.load_system("nizza-realtime", mark))
+        twoworlds.explore(twoworlds.load_system("nizza-two-vms", mark))
 
 
 def test_a_prebuilt_guest_starts_as_linux_expects(tmp_path):
@@ -112,3 +112,17 @@ def test_a_sweep_varies_a_nizza_system():
     table = twoworlds.sweep(system, {"core_clock": ["500MHz", "1GHz"]})
     slow, fast = table["rounds.rate"]
     assert fast == pytest.approx(2 * slow, rel=0.01)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    "settings",
+    [{"optimize": "O0"}, {"optimize": "O3"}, {"peers.gem0.megabits": 100}, {"core_clock": None}],
+    ids=str,
+)
+def test_every_device_works_in_other_builds(settings):
+    machine = twoworlds.Machine.from_system(twoworlds.load_system("nizza-devices", settings))
+    assert machine.run("1s", until="round_trip") == "output"
+    assert "error" not in machine.console
+    assert machine.registers("gem0")["frames_tx"] >= 99
+    assert not machine.events

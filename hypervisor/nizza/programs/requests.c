@@ -54,9 +54,9 @@ int main(void) {
     nizza_write(NIZZA_NETWORK_SEND_RING, (uint32_t)&sending);
     nizza_write(NIZZA_SCREEN_BUFFER, (uint32_t)end);
 
-    for (uint32_t round = 0; round < ROUNDS; round++) {
+    for (uint32_t round = 0; round != ROUNDS; round++) {
         sleep_for_a_tick();
-        print(round % 50 == 49 || round == ROUNDS - 1 ? "\n" : ".");
+        print(round % 50 == 49 || round + 1 == ROUNDS ? "\n" : ".");
         if (pages) {
             const uint32_t sector = round / 2 % pages * (PAGE / NIZZA_SECTOR_BYTES);
             submit(&disk, NIZZA_BLOCK_NOTIFY,

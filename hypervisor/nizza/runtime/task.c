@@ -1,5 +1,5 @@
 /* The start of a task, and its way to the console. */
-#include "console.h"
+#include "nizza_console.h"
 #include "runtime.h"
 
 void print(const char* text) {

@@ -1,6 +1,6 @@
 /* Drives the console's UART for all tasks and VMs. It never polls, so a client that prints without
  * end takes no time from those below it: it waits for its reply. */
-#include "console.h"
+#include "nizza_console.h"
 
 #define UART ((struct uart*)CONSOLE_BASE)
 #define BUFFER_BYTES 4096U

@@ -1,7 +1,7 @@
 /* Drives gem0 for one VM, through the channel to its VMM. The controller is then a Secure master,
  * and sees only this task's buffers. */
-#include "channel.h"
 #include "gem.h"
+#include "nizza_channel.h"
 
 struct dma_memory {
     struct gem_rings rings;

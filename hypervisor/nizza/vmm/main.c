@@ -1,5 +1,5 @@
 /* Runs the guest, and hands its requests and the backends' events to the devices. */
-#include "console.h"
+#include "nizza_console.h"
 #include "vmm.h"
 
 #define SCTLR_AT_RESET 0x08C50078U

@@ -1,6 +1,6 @@
 /* The virtual network device. It copies frames between the guest's rings and the channel to a
  * Secure driver, which thus never sees an address that the guest chose. */
-#include "channel.h"
+#include "nizza_channel.h"
 #include "vmm.h"
 
 static struct channel* const channel = (struct channel*)CHANNEL_BASE;

@@ -1,5 +1,5 @@
 /* The virtual serial line. Its backend is the console's driver. */
-#include "console.h"
+#include "nizza_console.h"
 #include "vmm.h"
 
 static uint32_t read(uint32_t address, uint32_t* value) {
