@@ -8,18 +8,21 @@ from twoworlds._lab import Lab
 from twoworlds._system import System
 
 READY = "ready"  # Linux prints it when its script has run
+PEER = "192.0.2.1"
+NETWORK_UP = f"ifconfig eth0 192.0.2.2 up; until ping -c 1 -W 1 {PEER} >/dev/null; do :; done"
+ETHERNET = {"kind": "task", "program": "ethernet", "priority": 50, "devices": ["gem0"]}
 
 # What Linux does in place of each bare-metal program.
 _SCRIPTS = {
     "spin": "while :; do :; done &",
     "flooder": "dd if=/dev/zero of=/dev/null bs=4M &",
     "lateness": "",
-    "requests": """
-        ifconfig eth0 192.0.2.2 up
+    "requests": f"""
+        {NETWORK_UP}
         for n in $(seq 50); do
             dd if=/dev/zero of=/dev/nzd bs=4k count=1 seek=$n oflag=direct 2>/dev/null
             dd if=/dev/nzd of=/dev/null bs=4k count=1 skip=$n iflag=direct 2>/dev/null
-            ping -c 1 -s 1472 192.0.2.1 >/dev/null
+            ping -c 1 -s 1472 {PEER} >/dev/null
             echo -n .
         done
         echo
@@ -27,11 +30,15 @@ _SCRIPTS = {
 }
 
 
+def linux_vm(script: str, **keys: object) -> dict[str, object]:
+    linux = {"script": f"{script}\necho {READY}", **keys}
+    return {"size": "128MiB", "devices": ["global_timer"], "linux": linux}
+
+
 def linux_guest(program: str) -> dict[str, object]:
     """The keys of a VM in which TZ-Linux does what a bare-metal program does."""
-    script = f"{_SCRIPTS[program]}\necho {READY}"
     flags = "nizza_lateness=1" if program == "lateness" else ""
-    return {"size": "128MiB", "linux": {"script": script, "command_line": flags}}
+    return linux_vm(_SCRIPTS[program], command_line=flags)
 
 
 def guest(lab: Lab, program: str) -> dict[str, object]:

@@ -24,11 +24,17 @@ from twoworlds._experiment import Experiment, Outcome
 from twoworlds._lab import Lab, Point
 from twoworlds._nizza.readings import PHASES, request_samples
 from twoworlds._plots import PALETTE, PUBLISHED, beside_published, panels
-from twoworlds.experiments._nizza import READY, guest, guest_name, microseconds_per_cycle, scenario
+from twoworlds.experiments._nizza import (
+    ETHERNET,
+    READY,
+    guest,
+    guest_name,
+    microseconds_per_cycle,
+    scenario,
+)
 
 DEVICES = ("interrupts", "timer", "serial", "block", "network")
 VIRTUAL = {"disk": "1MiB", "network": "ethernet"}
-ETHERNET = {"kind": "task", "program": "ethernet", "priority": 50, "devices": ["gem0"]}
 LABELS = {
     "exit": "Exit",
     "to_vmm": "Message\nto the VMM",

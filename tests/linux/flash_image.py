@@ -6,11 +6,11 @@ import shutil
 import sys
 from pathlib import Path
 
-from twoworlds._linux.debian import U_BOOT
+from twoworlds._firmware import STRICT
+from twoworlds._linux.debian import LINUX, U_BOOT
 from twoworlds._linux.initramfs import initramfs, program
 from twoworlds._linux.kbuild import Kbuild
 from twoworlds._linux.tools import ARMHF, BuildError, run
-from twoworlds._linux.zynq import KERNEL as ZYNQ_LINUX
 
 _HERE = Path(__file__).resolve().parent
 
@@ -26,13 +26,30 @@ ZYNQ_U_BOOT = Kbuild(
     goals=("all",),
     products=("spl/boot.bin", "u-boot.img", "u-boot.elf", "tools/mkimage"),
 )
+# With both cores, and drivers for all that the board models.
+ZYNQ_LINUX = Kbuild(
+    name="linux-zynq",
+    source=LINUX,
+    target=ARMHF,
+    defconfig=None,
+    fragments=(_HERE / "config/linux.config", _HERE / "config/linux-zynq.config"),
+    goals=("zImage", "zynq-zybo.dtb"),
+    products=(
+        "arch/arm/boot/Image",
+        "arch/arm/boot/zImage",
+        "arch/arm/boot/dts/zynq-zybo.dtb",
+        "vmlinux",
+    ),
+)
 
 
 def write_images(out: Path) -> None:
     """Writes flash.bin, its parts, and what loads without a flash."""
     for recipe in (ZYNQ_U_BOOT, ZYNQ_LINUX):
         shutil.copytree(recipe.build(), out, dirs_exist_ok=True)
-    shutil.copy(initramfs(ARMHF, programs=[program(ARMHF, _HERE / "guest/count_events.c")]), out)
+    shutil.copy(
+        initramfs(ARMHF, programs=[program(ARMHF, _HERE / "guest/count_events.c", *STRICT)]), out
+    )
     run(
         "env",
         "SOURCE_DATE_EPOCH=0",

@@ -9,18 +9,18 @@ from pathlib import Path
 from twoworlds._linux.debian import busybox
 from twoworlds._linux.tools import GUEST, Target, cached, run
 
-_FLAGS = ("-O2", "-Wall", "-Wextra", "-Werror", "-static", "-s")
+_FLAGS = ("-O2", "-static", "-s")
 
 
 def program(target: Target, source: Path, *flags: str) -> Path:
     """A static program of one C file, named after it."""
 
     def build(folder: Path) -> None:
-        run(target.gcc, *_FLAGS, source, *flags, "-o", folder / source.stem)
+        run(target.gcc, *_FLAGS, *flags, source, "-lm", "-o", folder / source.stem)
 
-    return (
-        cached("program", [target.compiler_version(), source, _FLAGS, flags], build) / source.stem
-    )
+    version = target.compiler_version()
+    text = run(target.gcc, *_FLAGS, *flags, "-E", "-P", source)
+    return cached("program", [version, source.name, text, _FLAGS, flags], build) / source.stem
 
 
 def initramfs(target: Target, script: str = "", programs: Sequence[Path] = ()) -> Path:

@@ -14,7 +14,17 @@ _BUS_MASTERS = (*ETHERNET, "usb0", "usb1", "sdio0", "sdio1")
 _VIRTUAL_IRQ = 91
 _ONLY_FOR = {
     "task": ("threads", "calls"),
-    "vm": ("base", "kernel", "device_tree", "initramfs", "disk", "screen", "network", "on_fault"),
+    "vm": (
+        "base",
+        "linux",
+        "kernel",
+        "device_tree",
+        "initramfs",
+        "disk",
+        "screen",
+        "network",
+        "on_fault",
+    ),
 }
 _PROGRAMS_OF = {"task": ("ethernet", "realtime"), "vm": ("hello", "lateness", "requests")}
 _MICROSECOND = PICOSECONDS // 10**6
@@ -46,6 +56,8 @@ def _check_programs(file: SystemFile) -> Problems:
         place = f"partitions.{name}"
         if partition.is_prebuilt and (partition.program or partition.sources):
             yield place, "a prebuilt guest has no `program` and no `sources`"
+        if partition.linux and partition.placed:
+            yield f"{place}.{next(iter(partition.placed))}", "`linux` brings its own"
         if partition.placed and not partition.kernel:
             yield f"{place}.{next(iter(partition.placed))}", "this needs a `kernel`"
         if partition.program == "realtime" and "ttc0" not in partition.devices:

@@ -1,11 +1,16 @@
-"""Guests that come as files."""
+"""Guests that come as files, and TZ-Linux."""
 
 from dataclasses import dataclass
 
 from twoworlds._document import Document, read_file
 from twoworlds._errors import InputError
+from twoworlds._images import read_image
 from twoworlds._limits import LARGEST_IMAGE
+from twoworlds._linux.initramfs import program
+from twoworlds._linux.tools import ARMHF
+from twoworlds._linux.zynq import tz_linux
 from twoworlds._nizza.layout import Design
+from twoworlds._nizza.system_file import Linux
 
 Segments = list[tuple[int, bytes]]
 
@@ -19,6 +24,8 @@ class Prebuilt:
 
 def prebuilt(document: Document, design: Design, name: str) -> Prebuilt:
     vm, memory = design.file.partitions[name], design.layout[name, "memory"]
+    if vm.linux:
+        return _linux(document, design, name, vm.linux)
     loaded: dict[str, tuple[int, bytes]] = {}
     for key, placed in vm.placed.items():
         place, start = f"partitions.{name}.{key}", placed.address
@@ -42,3 +49,21 @@ def prebuilt(document: Document, design: Design, name: str) -> Prebuilt:
         loaded[key] = start, content
     device_tree = vm.device_tree.address if vm.device_tree else 0
     return Prebuilt(list(loaded.values()), loaded["kernel"][0], device_tree)
+
+
+def _linux(document: Document, design: Design, name: str, linux: Linux) -> Prebuilt:
+    memory = design.layout[name, "memory"]
+    ARMHF.require_tools()
+    try:
+        programs = [program(ARMHF, document.path.parent / source) for source in linux.programs]
+    except InputError as error:
+        raise document.error(f"partitions.{name}.linux.programs", str(error)) from None
+    images = tz_linux(
+        linux.script,
+        programs,
+        linux.command_line,
+        memory=range(memory.address, memory.end),
+        devices=design.file.partitions[name].devices,
+        hertz=design.board.clocks.hertz()["cpu"],
+    )
+    return Prebuilt(read_image(images.elf).segments, memory.address)

@@ -37,6 +37,13 @@ class Screen(Table):
     height: Annotated[int, Field(ge=1, le=2048)]
 
 
+class Linux(Table):
+    script: str = ""
+    programs: list[str] = []
+    # Printable, without quotes and backslashes.
+    command_line: Annotated[str, Field(pattern=r"^[ !#-\[\]-~]*$", max_length=900)] = ""
+
+
 class Partition(Program):
     kind: Literal["vm", "task"] = "vm"
     priority: Priority = 10
@@ -47,6 +54,7 @@ class Partition(Program):
     calls: list[Name] = []
 
     base: Address | None = None
+    linux: Linux | None = None
     kernel: Placed | None = None
     device_tree: Placed | None = None
     initramfs: Placed | None = None
@@ -61,7 +69,7 @@ class Partition(Program):
 
     @property
     def is_prebuilt(self) -> bool:
-        return self.kernel is not None
+        return self.kernel is not None or self.linux is not None
 
     @property
     def placed(self) -> dict[str, Placed]:
