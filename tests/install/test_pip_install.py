@@ -57,7 +57,9 @@ def test_a_stock_system_needs_no_compiler_and_takes_the_same_cycles(
 
 
 def test_an_edited_lab_asks_for_the_compiler_and_then_uses_it(from_wheel, no_compiler):
-    edited = script_of(LABS[0]).replace("1234", "4321", 1) + "\nprint(labs.number(machine, 'pin'))"
+    edited = (
+        script_of(LABS[0]).replace("1234", "4321", 1) + "\nprint(labs.number(machine, 'guess'))"
+    )
     assert ADVICE in from_wheel.run("python", "-c", edited, status=1, **no_compiler)
     cache = no_compiler["TWOWORLDS_CACHE"]
     assert from_wheel.run("python", "-c", edited, TWOWORLDS_CACHE=cache).endswith("4321\n")
