@@ -98,22 +98,25 @@ class Core : public sc_core::sc_module, public Processor {
         uint64_t mark = 0; // for reads, the instruction; for writes, when it is done
     };
 
-    // core.cpp: the engine's calls, and looking ahead.
+    // core.cpp: the engine's calls.
     EngineOwner engine_owner();
     EngineStep describe(const EngineInstruction& found);
+    uint8_t* open_shortcut(uint32_t address, unsigned size, bool write);
     template <unsigned Size, bool Write>
     static uint32_t transfer(void* self, const void* instruction, uint32_t address, uint32_t value);
     template <unsigned Size, bool Write>
     static uint32_t transfer_carefully(void* self, const void* instruction, uint32_t address,
                                        uint32_t value);
     const Instruction& append(const EngineInstruction& found);
+    void execute();
+
+    // blocks.cpp
     void begin(const Block& block);
     void enter(Block& block);
     void enter_warily(Block& block);
     void enter_shortened(const Block& block);
     bool must_be_wary() const;
     void look_ahead(const Instruction& first);
-    void execute();
     int64_t cost_of(const Block& block) const;
     void open_gates(const Block& block);
     void settle_gates();

@@ -149,7 +149,7 @@ void add_dependencies(Instruction& instruction, csh capstone, const cs_insn& dec
 
 // How many 16-bit steps the multiplier takes; none for other instructions.
 unsigned multiplier_steps(const EngineInstruction& found) {
-    const auto is = [&](uint32_t mask, uint32_t value) { return (found.encoding & mask) == value; };
+    const auto is = matcher_of(found.encoding);
     if (found.thumb) {
         return is(0xFF800000, 0xFB800000)                             ? 3
                : is(0xFFF00000, 0xFB100000)                           ? 1
@@ -227,7 +227,7 @@ void Decoder::add_costs(Instruction& instruction, const EngineInstruction& found
 
 void Decoder::add_float_costs(Instruction& instruction) const {
     const uint32_t e = instruction.word;
-    const auto is = [e](uint32_t mask, uint32_t value) { return (e & mask) == value; };
+    const auto is = matcher_of(e);
     const unsigned wide = field(e, 8, 8);
     instruction.units = resource(TRANSFER_UNIT);
     if (instruction.extensions == NEON) {

@@ -58,7 +58,7 @@ uint32_t moved(uint32_t encoding, unsigned high, unsigned low, unsigned to) {
 }
 
 uint32_t narrow_as_arm(uint32_t e) {
-    const auto is = [e](uint32_t mask, uint32_t value) { return (e & mask) == value; };
+    const auto is = matcher_of(e);
     if (is(0xFF00, 0xDF00)) {
         return 0xEF000000 | field(e, 7, 0); // SVC
     }
@@ -86,7 +86,7 @@ uint32_t exclusive_as_arm(uint32_t e, Instruction& instruction) {
 }
 
 uint32_t wide_as_arm(uint32_t e, Instruction& instruction) {
-    const auto is = [e](uint32_t mask, uint32_t value) { return (e & mask) == value; };
+    const auto is = matcher_of(e);
     const uint32_t base = e & 0xF0000;
     const uint32_t addressing = (has_bit(e, 23) ? bit(23) : bit(24)) | (e & bit(21));
     if (is(0xEF000000, 0xEF000000)) {
@@ -161,7 +161,7 @@ unsigned neon_alignment(uint32_t e) {
 // Where Arm and Thumb agree.
 void classify_extensions(Instruction& instruction) {
     const uint32_t e = instruction.word;
-    const auto is = [e](uint32_t mask, uint32_t value) { return (e & mask) == value; };
+    const auto is = matcher_of(e);
     if (is(0xFE000000, 0xF2000000)) {
         instruction.extensions = NEON;
     } else if (is(0xFF100000, 0xF4000000)) {
@@ -187,7 +187,7 @@ void classify_pair(Instruction& instruction, unsigned first, unsigned base, unsi
 }
 
 void classify_arm_transfer(Instruction& instruction, uint32_t e) {
-    const auto is = [e](uint32_t mask, uint32_t value) { return (e & mask) == value; };
+    const auto is = matcher_of(e);
     const bool extra = is(0x0E000090, 0x00000090) && field(e, 6, 5) != 0;
     if (e >> 28 == 0xF) {
         return;
@@ -218,7 +218,7 @@ void classify_narrow_transfer(Instruction& instruction, uint32_t e) {
 }
 
 void classify_wide_transfer(Instruction& instruction, uint32_t e) {
-    const auto is = [e](uint32_t mask, uint32_t value) { return (e & mask) == value; };
+    const auto is = matcher_of(e);
     if (is(0xFE000000, 0xF8000000)) {
         set_direction(instruction, has_bit(e, 20));
         instruction.unprivileged = is(0x00800F00, 0x00000E00) && field(e, 19, 16) != PC;

@@ -4,6 +4,11 @@
 
 namespace twoworlds::a9 {
 
+// Gives `is(mask, value)` for an encoding.
+inline auto matcher_of(uint32_t encoding) {
+    return [encoding](uint32_t mask, uint32_t value) { return (encoding & mask) == value; };
+}
+
 struct Pattern {
     uint32_t mask;
     uint32_t value;
