@@ -1,5 +1,7 @@
 """What is wrong between keys of Nizza's system file that are each right alone."""
 
+from pathlib import Path
+
 from twoworlds._board_zynq7000 import ZynqFile
 from twoworlds._document import Problems
 from twoworlds._errors import suggest
@@ -38,6 +40,15 @@ def problems(file: SystemFile, board: ZynqFile) -> Problems:
     yield from _check_schedule(file)
     yield from _check_devices(file, board)
     yield from _check_links(file)
+
+
+def check_linux_programs(file: SystemFile, folder: Path) -> Problems:
+    for name, vm in file.vms.items():
+        for source in vm.linux.programs if vm.linux else ():
+            if not (folder / source).is_file():
+                yield f"partitions.{name}.linux.programs", f"there is no file {source}"
+            elif not source.endswith(".c"):
+                yield f"partitions.{name}.linux.programs", f"the name of {source} must end in .c"
 
 
 def _check_kinds(file: SystemFile) -> Problems:

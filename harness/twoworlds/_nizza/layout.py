@@ -8,7 +8,7 @@ from twoworlds._board import Board
 from twoworlds._board_zynq7000 import ZynqFile
 from twoworlds._document import Document
 from twoworlds._layout import Layout, Region
-from twoworlds._nizza.checks import ETHERNET, problems
+from twoworlds._nizza.checks import ETHERNET, check_linux_programs, problems
 from twoworlds._nizza.system_file import CONSOLE, Partition, SystemFile, vmm_of
 from twoworlds._system_file import Interrupt
 from twoworlds._units import format_size
@@ -47,6 +47,7 @@ class Design:
     def of(cls, document: Document, board: Board) -> Self:
         file, zynq = cls.read(document), board._file_of(ZynqFile)
         document.refuse(problems(file, zynq))
+        document.refuse(check_linux_programs(file, document.path.parent))
         if zynq.memories.ddr.size < SEGMENT:
             raise document.error("board", "the Secure world needs the first 64 MiB of DDR")
         regions = [_KERNEL, *_secure(document, file), *_vms(document, file, zynq.memories.ddr.size)]

@@ -85,13 +85,21 @@ static int poll(struct napi_struct* napi, int budget) {
     release_sent(napi->dev);
     for (; done < budget && has_finished(&receiving); done++)
         receive(napi->dev);
-    if (done < budget)
-        napi_complete_done(napi, done);
+    if (done < budget && napi_complete_done(napi, done))
+        enable_irq(napi->dev->irq);
     return done;
 }
 
-static irqreturn_t interrupt(int irq, void* unused) {
-    napi_schedule(&poller);
+// Linux masks lazily, so this costs exits only if frames keep coming.
+static void start_polling(struct net_device* device) {
+    if (napi_schedule_prep(&poller)) {
+        disable_irq_nosync(device->irq);
+        __napi_schedule(&poller);
+    }
+}
+
+static irqreturn_t interrupt(int irq, void* device) {
+    start_polling(device);
     return IRQ_HANDLED;
 }
 
@@ -105,7 +113,7 @@ static int open(struct net_device* device) {
     napi_enable(&poller);
     nizza_write(NIZZA_NETWORK_NOTIFY, 0);
     local_bh_disable();
-    napi_schedule(&poller); // for what came while the link was down
+    start_polling(device); // for what came while the link was down
     local_bh_enable();
     return 0;
 }
@@ -136,8 +144,8 @@ static int probe(struct platform_device* platform) {
     netif_napi_add(device, &poller, poll);
     nizza_write(NIZZA_NETWORK_SEND_RING, __pa(&sending.ring));
     nizza_write(NIZZA_NETWORK_RECEIVE_RING, __pa(&receiving.ring));
-    error =
-        devm_request_irq(&platform->dev, platform_get_irq(platform, 0), interrupt, 0, "eth0", NULL);
+    device->irq = platform_get_irq(platform, 0);
+    error = devm_request_irq(&platform->dev, device->irq, interrupt, 0, "eth0", device);
     return error ? error : register_netdev(device);
 }
 
