@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from twoworlds._board_zynq7000 import ZynqFile
 from twoworlds._document import Settings
 from twoworlds._lab import Lab
+from twoworlds._nizza.system_file import PROGRAMS
 from twoworlds._system import System
 
 READY = "ready"  # Linux prints it when its script has run
@@ -15,7 +16,7 @@ ETHERNET = {"kind": "task", "program": "ethernet", "priority": 50, "devices": ["
 # What Linux does in place of each bare-metal program.
 _SCRIPTS = {
     "spin": "while :; do :; done &",
-    "flooder": "dd if=/dev/zero of=/dev/null bs=4M &",
+    "flooder": "flooder &",
     "lateness": "",
     "requests": f"""
         {NETWORK_UP}
@@ -38,7 +39,8 @@ def linux_vm(script: str, **keys: object) -> dict[str, object]:
 def linux_guest(program: str) -> dict[str, object]:
     """The keys of a VM in which TZ-Linux does what a bare-metal program does."""
     flags = "nizza_lateness=1" if program == "lateness" else ""
-    return linux_vm(_SCRIPTS[program], command_line=flags)
+    programs = [str(PROGRAMS[program])] if program == "flooder" else []
+    return linux_vm(_SCRIPTS[program], command_line=flags, programs=programs)
 
 
 def guest(lab: Lab, program: str) -> dict[str, object]:

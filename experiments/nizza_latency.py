@@ -7,10 +7,10 @@ virtual timer, and the handler asks the VMM how late it is. It is alone, or abov
 task. A flooder gets 4 ms or more between two interrupts, in which it replaces all of the L2, and
 TTC0 then counts in steps of 96 ns. An observed maximum is no bound.
 
-Without a flooder our paths are shorter than the paper's, as in nizza-request, and hardly vary. With
-one, every line and every translation on the path comes from DDR, behind the flooder's write-backs.
-The paper does not give its period, so its flooder may have left more in the Tegra2's L2, which is
-twice as large. It does not explain its worst case of 2,750 µs in the normal world.
+Without a flooder our paths are shorter than the paper's: the kernel is small, statically configured
+and in the caches. With one, every line on the path comes from DDR, and instruction misses take two
+thirds of the time. The paper does not give its period, so its flooder may have left more in the L2.
+Nothing in an idle guest comes near the paper's worst 2,750 µs.
 """
 
 from functools import partial
@@ -26,7 +26,7 @@ from twoworlds._nizza.readings import lateness_samples, newest, words
 from twoworlds._plots import PALETTE, beside_published, panels
 from twoworlds.experiments._nizza import READY, guest, guest_name, microseconds_per_cycle, scenario
 
-SAMPLES = 500
+SAMPLES = 200
 WARM_UP = 3  # periods
 LINUX_TICK_US = 10_000
 FLOODER = {"kind": "task", "program": "flooder", "priority": 1}
@@ -71,7 +71,7 @@ def point(lab: Lab, case: str, count: int) -> Point:
 
 
 def run(lab: Lab, count: int = SAMPLES) -> Outcome:
-    points = {case: point(lab, case, count // 25 if lab.quick else count) for case in CASES}
+    points = {case: point(lab, case, count // 10 if lab.quick else count) for case in CASES}
     samples = pd.DataFrame(
         [
             (case, guest_name(lab) if "normal" in case else "none", cycles)

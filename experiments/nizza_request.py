@@ -9,10 +9,10 @@ calls or wakes.
 The monitor's own entry and return, which store and load 17 registers, are in no phase. They are in
 `round_trip`: the bare-metal guest's own timing of the shortest request, with no other measuring.
 
-Our phases are shorter. An exit or an entry moves the 125 words of the VM state and little else: the
-memory partition stays open, because on the Zynq closing it would lose the guest's dirty cache
-lines. A message is four registers between statically configured threads, where the authors used a
-general microkernel. The interrupt controller's handler is a few dozen instructions.
+The phases depend on the guest. The bare-metal one leaves the kernel and the VMM in the level-1
+caches, and then all four are shorter than the paper's. Linux runs a shell script, whose processes
+push them out between most requests, and instruction misses then take half of the kernel's time. The
+paper does not say what its micro-benchmarks left in the caches.
 """
 
 from functools import partial

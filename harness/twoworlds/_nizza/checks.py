@@ -9,7 +9,7 @@ from twoworlds._nizza.system_file import CONSOLE, MAX_THREADS, PROGRAMS, SystemF
 from twoworlds._system_file import check_programs
 from twoworlds._units import PICOSECONDS
 from twoworlds._urtz import objects
-from twoworlds._urtz.checks import check_chip
+from twoworlds._urtz.checks import check_chip, why_unavailable
 
 ETHERNET = ("gem0", "gem1")
 _BUS_MASTERS = (*ETHERNET, "usb0", "usb1", "sdio0", "sdio1")
@@ -105,14 +105,10 @@ def _check_devices(file: SystemFile, board: ZynqFile) -> Problems:
     for name, partition in file.partitions.items():
         place = f"partitions.{name}.devices"
         for wanted in partition.devices:
-            device = devices.get(wanted)
-            if device is None:
-                cause = "cannot be given away" if wanted in board.devices else "is unknown"
-                yield place, f"{wanted!r} {cause}; {suggest(wanted, devices)}"
+            if cause := why_unavailable(wanted, board, owners):
+                yield place, cause
                 continue
-            if wanted in owners:
-                yield place, f"{wanted} already belongs to {owners[wanted]}"
-            owners[wanted] = name
+            device, owners[wanted] = devices[wanted], name
             for irq in device.irqs:
                 if lines.setdefault(irq, wanted) != wanted:
                     yield place, f"{wanted} shares interrupt {irq} with {lines[irq]}"

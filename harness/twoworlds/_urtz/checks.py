@@ -134,6 +134,14 @@ def _check_schedule(file: SystemFile) -> Problems:
             yield place, "it must be from 10us to 1s"
 
 
+def why_unavailable(device: str, board: ZynqFile, owners: dict[str, str]) -> str | None:
+    devices = objects.devices(board)
+    if device not in devices:
+        cause = "cannot be given away" if device in board.devices else "is unknown"
+        return f"{device!r} {cause}; {suggest(device, devices)}"
+    return f"{device} already belongs to {owners[device]}" if device in owners else None
+
+
 def _check_devices(file: SystemFile, board: ZynqFile) -> Problems:
     devices = objects.devices(board)
     owners: dict[str, str] = {}
@@ -141,14 +149,10 @@ def _check_devices(file: SystemFile, board: ZynqFile) -> Problems:
         place = f"partitions.{name}.devices"
         irqs = []
         for wanted in partition.devices:
-            device = devices.get(wanted)
-            if device is None:
-                cause = "cannot be given away" if wanted in board.devices else "is unknown"
-                yield place, f"{wanted!r} {cause}; {suggest(wanted, devices)}"
+            if cause := why_unavailable(wanted, board, owners):
+                yield place, cause
                 continue
-            if wanted in owners:
-                yield place, f"{wanted} already belongs to {owners[wanted]}"
-            owners[wanted] = name
+            device, owners[wanted] = devices[wanted], name
             if file.hypervisor and partition.is_guest and device.gate is None:
                 yield place, f"{wanted} is always Secure, so only a task can have it"
             if not partition.is_guest and not device.suits_tasks:

@@ -50,7 +50,9 @@ def partition_faults(machine: Machine) -> "pd.DataFrame":
     """For each partition, how often it has faulted, and its last fault."""
     import pandas as pd
 
-    records = struct.iter_unpack("<4I", _variable(machine, "partition_faults", "uRTZVisor or Nizza"))
+    records = struct.iter_unpack(
+        "<4I", _variable(machine, "partition_faults", "uRTZVisor or Nizza")
+    )
     return pd.DataFrame(
         [(count, _FAULTS[fault], pc, address) for count, fault, pc, address in records],
         index=[name for name in machine._symbols.images if name != "hypervisor"],
