@@ -123,11 +123,16 @@ def _design_for(document: Document) -> type[Design]:
     """If the file is too broken to tell, either schema will say what is wrong with it."""
     values = document.values()
     hypervisor = values.get("hypervisor")
-    kind = str(hypervisor.get("kind") if isinstance(hypervisor, dict) else hypervisor)
+    named = hypervisor.get("kind") if isinstance(hypervisor, dict) else hypervisor
+    kind = str(named)
     if kind not in _DESIGNS:
         with suppress(InputError):
             board = Document.open(str(values.get("board")), "board", document.path.parent)
             kind = str(board.values().get("board"))
+        if kind == "zynq7000" and named is not None:  # its hypervisors' keys differ
+            place = "hypervisor.kind" if isinstance(hypervisor, dict) else "hypervisor"
+            cause = f"it must be 'nizza', 'urtzvisor' or 'rtzvisor', not {named!r}"
+            raise document.error(place, cause)
     return _DESIGNS.get(kind, _tzm.Design)
 
 

@@ -54,6 +54,11 @@ def test_a_wrong_system_is_refused(settings, message):
         twoworlds.build(twoworlds.load_system("nizza-two-vms", settings))
 
 
+def test_a_misspelt_hypervisor_is_blamed_before_its_keys():
+    with pytest.raises(twoworlds.InputError, match=r"hypervisor .*'nizza'.*not 'Nizza'"):
+        twoworlds.load_system("nizza-devices", {"hypervisor": "Nizza"})
+
+
 def test_the_core_clock_yields_to_a_setting():
     def multiplier(system):
         return system.board.parameters()["clocks.arm_multiplier"]
