@@ -14,8 +14,7 @@
  * all other registers are kept. The numbers are a trusted OS's in Arm's calling convention. */
 #define NIZZA_READ 0xB2000000U  /* r1: a register's address */
 #define NIZZA_WRITE 0xB2000001U /* r1: a register's address, r2: the value */
-#define NIZZA_IDLE 0xB2000002U  /* in place of WFI: returns once an unmasked interrupt is pending  \
-                                 */
+#define NIZZA_IDLE 0xB2000002U  /* for WFI: returns once an unmasked interrupt is pending */
 
 #define NIZZA_OK 0U
 #define NIZZA_UNKNOWN 0xFFFFFFFFU /* no such call, device or register */
@@ -85,8 +84,7 @@ struct nizza_ring {
 /* Device 4, a disk in Secure memory. A request's length is a multiple of the sector's. */
 #define NIZZA_BLOCK_SECTORS 0x400U /* read: 0 if the VM has no disk */
 #define NIZZA_BLOCK_RING 0x404U    /* write: an address */
-#define NIZZA_BLOCK_NOTIFY 0x408U  /* write: finishes all slots before it returns, and interrupts  \
-                                    */
+#define NIZZA_BLOCK_NOTIFY 0x408U  /* write: finishes all slots at once, and interrupts */
 #define NIZZA_BLOCK_WRITE 0x80000000U
 #define NIZZA_SECTOR_BYTES 512U
 
