@@ -94,7 +94,8 @@ def run(lab: Lab, scale: int = 1) -> Outcome:
     samples = sample(lab, scale)
     means = samples[samples["access"] == "direct"].groupby("group")["overhead"].mean()
     overheads = {f"{group}/overhead": means[group] for group in OPERATIONS}
-    rates, speeds = {}, {}
+    rates: dict[str, float] = {}
+    speeds: dict[str, float] = {}
     for seen in samples[samples["group"] == "workload"].to_dict("records"):
         case = f"{seen['name']}/{ACCESSES[seen['access']]}"
         if seen["access"] != "native":
