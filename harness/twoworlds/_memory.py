@@ -6,6 +6,7 @@ from twoworlds._core import Platform
 from twoworlds._errors import InputError
 
 _PAGE = 4096
+_PIECE = 1 << 20  # so that an absurd length fails before its bytes are allocated
 
 
 class Memory:
@@ -39,7 +40,7 @@ class Memory:
         if not (0 <= address < 1 << 32 and address <= end <= 1 << 32):
             raise InputError(failure)
         if self._core is None:
-            yield address, length
+            yield from ((at, min(end - at, _PIECE)) for at in range(address, end, _PIECE))
             return
         while address < end:
             physical = self._platform.physical(self._core, address)

@@ -154,6 +154,10 @@ def _validate(document: Document, board: Board | None, settings: Settings) -> Sy
         except InputError as error:
             raise document.error("board", str(error)) from None
         board = validate_board(of_its_own)
+        needed = "musca-a" if kind is _tzm.Design else "zynq7000"
+        if board._file.board != needed:
+            cause = f"this is a {board._file.board}, and the system needs a {needed}"
+            raise document.error("board", cause)
     board = given = board.with_settings(of_board)
     if kind is _nizza.Design:
         board = _nizza.Design.clocked(document, board)

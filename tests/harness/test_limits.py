@@ -123,3 +123,11 @@ def test_a_mark_s_samples_are_summed_up_as_they_come():
         assert len(samples) <= 100_000
     figures = {"mean": 4, "min": 1, "max": 8, "jitter": 7, "rate": 90_000}
     assert tally.metrics("m", 2) == {f"m.{name}": value for name, value in figures.items()}
+
+
+def test_a_read_past_the_end_of_memory_fails_before_it_is_allocated():
+    machine = Machine("musca-a")
+    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    with pytest.raises(InputError, match="cannot read"):
+        machine.read(0x2000_0000, 3 << 30)
+    assert resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before < 100_000  # KiB

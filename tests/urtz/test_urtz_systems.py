@@ -139,6 +139,13 @@ def test_a_bad_system_is_refused(settings, message):
         load_system("urtz-shared-uart", settings)
 
 
+def test_the_wrong_board_is_the_system_file_s_fault(tmp_path):
+    text = (HERE / "puppets.toml").read_text().replace('"zynq7000"', '"musca-a"')
+    (tmp_path / "bad.toml").write_text(text)
+    with pytest.raises(InputError, match=r"bad\.toml:\d+: board: .*needs a zynq7000"):
+        load_system(tmp_path / "bad.toml")
+
+
 def test_an_error_names_its_line(tmp_path):
     text = (HERE / "puppets.toml").read_text().replace('"2MiB"', '"1500KiB"')
     (tmp_path / "bad.toml").write_text(text)
