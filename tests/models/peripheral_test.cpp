@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include "bench.h"
 
 namespace twoworlds {
@@ -108,6 +110,51 @@ TEST_F(PeripheralBench, ServesAnInitiatorWithoutASideband) {
     bare.payload.clear_extension(&bare.sideband);
     bus.send(bare);
     EXPECT_EQ(value, 0x1122'3344U);
+}
+
+// Rings at the second that is written to it.
+struct Bell : Peripheral {
+    using Peripheral::Peripheral;
+
+    void update() override {
+        ++updates;
+        if (const Tick due = second * kSecond; due > kernel_time()) {
+            update_at(due);
+        } else {
+            rang_at = kernel_time();
+        }
+    }
+
+    Register second{this, "SECOND", 0x00};
+    unsigned updates = 0;
+    Tick rang_at = 0;
+};
+
+struct BellBench : DeviceBench {
+    BellBench() { attach(bell); }
+
+    Bell bell{"bell"};
+};
+
+TEST_F(BellBench, ReachesAFarTimeExactlyAndInFewHops) {
+    bus.write(0x00, 1000);
+    sc_core::sc_start(to_sc_time(2000 * kSecond));
+    EXPECT_EQ(bell.rang_at, 1000 * kSecond);
+    EXPECT_LT(bell.updates, 30U);
+}
+
+TEST_F(BellBench, RewritingItForEverTakesNoMoreMemory) {
+    sc_core::sc_event earlier; // behind which the kernel would keep what is cancelled
+    earlier.notify(to_sc_time(100 * kSecond));
+    const auto heap_after_rewrites = [this] {
+        for (unsigned n = 0; n < 20'000; ++n) {
+            bus.write(0x00, 1000 - n % 2);
+            run(500);
+        }
+        return mallinfo2().uordblks;
+    };
+    const size_t first = heap_after_rewrites();
+    EXPECT_LT(heap_after_rewrites(), first + 20'000);
 }
 
 } // namespace twoworlds

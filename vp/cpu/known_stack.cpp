@@ -53,6 +53,7 @@ StackSpan stack_of(void* frame) {
 
 KnownStack::KnownStack(void* top, size_t size) : bottom_(static_cast<char*>(top) - size) {
     thread_stack(); // reads a file, which must not happen while a guest runs
+    __asan_unpoison_memory_region(bottom_, size); // which a dropped SC_THREAD may have left marked
     fiber_stacks[bottom_] = size;
 }
 
