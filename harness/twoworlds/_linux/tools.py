@@ -4,12 +4,12 @@ import fcntl
 import hashlib
 import shutil
 import subprocess
-import tempfile
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from twoworlds._errors import InputError
+from twoworlds._output import staged
 from twoworlds._toolchain import cache_folder
 
 GUEST = Path(__file__).with_name("guest")
@@ -85,11 +85,9 @@ def cached(name: str, inputs: Iterable[object], make: Callable[[Path], object]) 
     with folder.with_name(f".{folder.name}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not folder.exists():
-            with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-                partial = Path(scratch) / folder.name
+            with staged(folder) as partial:
                 partial.mkdir()
                 make(partial)
-                partial.rename(folder)
     return folder
 
 
