@@ -79,7 +79,8 @@ class Campaign:
             changed = self._changed(rng, tables)
             if loaded := _load(case, "system", load_system, changed):
                 tables, system = changed, loaded
-        if system and not case.quick and rng.random() < 0.05:
+        builds_a_kernel = any("linux" in table for _, table in _tables_in(tables, ()))
+        if system and not case.quick and not builds_a_kernel and rng.random() < 0.05:
             _build_and_run(case, system)
 
     def _changed(self, rng: random.Random, tables: Tables) -> Tables:
