@@ -211,6 +211,7 @@ def test_input_reaches_a_halted_guest(assemble_a9):
 
 @pytest.mark.parametrize("halting", [False, True])
 def test_ctrl_c_stops_a_run_and_loses_nothing(halting):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     machine, free = Machine.from_system("tzm-single"), Machine.from_system("tzm-single")
 
     class Interrupting:
