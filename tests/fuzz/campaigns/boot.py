@@ -87,6 +87,7 @@ class Forger:
         size = rng.choice([16, 64, 1000, 1000, 5000, 0x2_F900 if rng.random() < 0.2 else 20])
         code = _EXIT + rng.randbytes(size - len(_EXIT))
         stored = self._bytes(self._encrypted(code) if key else code)
+        self.changes += bool(key and signed and size > 5000)  # its certificate no longer fits
         fields = [_KEY_SOURCES[key], 0x0101_0000, _FSBL, size, 0, 0, len(stored), 1]
         if self._slip(0.3):
             fields[3:6] = 0, 0, _FLASH + _FSBL  # to execute in place
