@@ -35,7 +35,7 @@ class Matrix : public sc_core::sc_module {
     void unmap(uint32_t base, uint32_t size);
 
     Route route(unsigned master, uint32_t address);
-    const std::deque<Path>& paths(unsigned master) const { return masters_.at(master).paths; }
+    std::deque<Path>& paths(unsigned master) { return masters_.at(master).paths; }
 
     // No time, no filter, no side effect. False if nothing answers.
     bool backdoor(tlm::tlm_command command, uint32_t address, uint8_t* data, size_t length,

@@ -28,6 +28,16 @@ class ExclusiveMonitor {
         }
     }
 
+    // Whether a store among these bytes could clear a reservation.
+    bool watches(unsigned writer, const uint8_t* first, unsigned size) const {
+        for (unsigned others = holders_ & ~(1U << writer); others != 0; others &= others - 1) {
+            if (reserved_[__builtin_ctz(others)] - word_of(first) <= size / 4) {
+                return true;
+            }
+        }
+        return false;
+    }
+
   private:
     static uintptr_t word_of(const uint8_t* byte) { return reinterpret_cast<uintptr_t>(byte) / 4; }
 

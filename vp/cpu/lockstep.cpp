@@ -62,6 +62,42 @@ Tick Lockstep::Runner::coarse_horizon(Tick now, Tick step) const {
     return std::min((exact + step - 1) / step * step, lockstep_.next_event_);
 }
 
+Tick Lockstep::Runner::others() const {
+    const Runner* other = lockstep_.earliest_other(*this);
+    return other != nullptr ? other->position_ : kNever;
+}
+
+bool Lockstep::Runner::wanted(const void* port) const {
+    const auto& all = lockstep_.runners_;
+    return std::any_of(all.begin(), all.end(), [&](const auto& r) { return r->wanted_ == port; });
+}
+
+bool Lockstep::Runner::commit(Tick end, const std::vector<const void*>& ports) {
+    ventured_ = &ports;
+    ++lockstep_.ventures_;
+    lockstep_.yield(*this, end);
+    --lockstep_.ventures_;
+    return std::exchange(ventured_, nullptr) != nullptr;
+}
+
+void Lockstep::Runner::recall(Tick time, Tick passed) {
+    for (const auto& other : lockstep_.runners_) {
+        if (other->dozing_ && wanted_ == kEverything && time < other->position_) {
+            other->position_ = time;
+            horizon_ = 0;
+            on_recall();
+        }
+        const auto* ports = other->ventured_;
+        if (ports != nullptr && time <= other->position_ &&
+            (wanted_ == kEverything || std::count(ports->begin(), ports->end(), wanted_) != 0)) {
+            other->ventured_ = nullptr;
+            other->position_ = 0;
+            lockstep_.yield(*this, passed);
+            on_recall();
+        }
+    }
+}
+
 Lockstep::Lockstep(const sc_core::sc_module_name& name) : sc_module(name) { SC_THREAD(start); }
 
 void Lockstep::start() {
@@ -87,6 +123,12 @@ Lockstep::Runner* Lockstep::earliest_other(const Runner& runner) {
     return earliest;
 }
 
+[[gnu::always_inline]] inline void Lockstep::switch_to(Runner& from, Runner& to) {
+    previous_ = &from;
+    context::fiber suspended = std::move(to.fiber_).resume();
+    previous_->fiber_ = std::move(suspended);
+}
+
 void Lockstep::yield(Runner& runner, Tick time) {
     runner.position_ = time;
     for (;;) {
@@ -108,12 +150,6 @@ void Lockstep::yield(Runner& runner, Tick time) {
     }
 }
 
-void Lockstep::switch_to(Runner& from, Runner& to) {
-    previous_ = &from;
-    context::fiber suspended = std::move(to.fiber_).resume();
-    previous_->fiber_ = std::move(suspended);
-}
-
 void Lockstep::advance_kernel(Tick time) {
     if (time > kernel_time()) {
         sc_core::wait(to_sc_time(time - kernel_time()));
@@ -125,6 +161,7 @@ void Lockstep::settle() {
     while (sc_core::sc_pending_activity_at_current_time()) {
         sc_core::wait(sc_core::SC_ZERO_TIME);
     }
+    ++turns_;
     const Tick now = kernel_time();
     next_event_ = now + std::min<Tick>(sc_core::sc_time_to_pending_activity().value(),
                                        kQuantum - now % kQuantum);

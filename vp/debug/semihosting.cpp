@@ -21,6 +21,7 @@ constexpr uint32_t kApplicationExit = 0x20026;
 constexpr uint32_t kFailure = ~0U;
 constexpr uint32_t kConsoleHandle = 1;
 constexpr uint32_t kLongestWrite = 64 * 1024;
+constexpr size_t kConsoleBacklog = 1 << 20;
 
 std::string read_text(const GuestByte& read, uint32_t address, uint32_t length, bool until_nul) {
     std::string text;
@@ -73,6 +74,10 @@ uint32_t semihosting_call(Host& host, uint32_t operation, uint32_t argument,
     default:
         return kFailure;
     }
+}
+
+bool semihosting_pauses(const Host& host) {
+    return host.exit_status || host.console.size() > kConsoleBacklog;
 }
 
 } // namespace twoworlds

@@ -49,7 +49,8 @@ std::vector<CacheCounts> Board::cache_counts() const {
 }
 
 std::vector<CacheListing> Board::list_caches() {
-    return {list_cache("cpu0.icache", caches_[0].tags), list_cache("cpu1.icache", caches_[1].tags)};
+    return {list_cache("cpu0.icache", caches_[0].tags()),
+            list_cache("cpu1.icache", caches_[1].tags())};
 }
 
 // An interrupt line, counted from a device's first. Unless CPU1 has its own, both cores get CPU0's.

@@ -10,7 +10,7 @@ class CacheControl : public Peripheral {
   public:
     CacheControl(const sc_core::sc_module_name& name, CodeCache& cache)
         : Peripheral(name), cache_(cache),
-          hwparams_(this, "ICHWPARAMS", 0x000, __builtin_ctz(cache.tags.size()) | bit(4),
+          hwparams_(this, "ICHWPARAMS", 0x000, __builtin_ctz(cache.tags().size()) | bit(4),
                     kReadOnly) {
         ctrl_.write = [this](uint32_t value) { control(value); };
         irqsclr_.write = [this](uint32_t bits) { irqstat_.value &= ~bits; };
@@ -28,7 +28,7 @@ class CacheControl : public Peripheral {
             irqstat_.value |= bit(enable ? ENABLED : DISABLED);
         }
         if (has_bit(value, FINV)) {
-            cache_.tags.invalidate();
+            cache_.lines.invalidate();
             irqstat_.value |= bit(INVALIDATED);
         }
         if (has_bit(value, STATC)) {
@@ -58,7 +58,7 @@ class CacheControl : public Peripheral {
 
     void on_reset() override {
         cache_.enabled = cache_.handlers_allocate = false;
-        cache_.tags.invalidate();
+        cache_.lines.invalidate();
     }
 
     CodeCache& cache_;

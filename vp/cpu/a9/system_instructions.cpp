@@ -6,8 +6,6 @@ namespace twoworlds::a9 {
 
 namespace {
 
-constexpr size_t kConsoleBacklog = 1 << 20;
-
 uint32_t rotated(uint32_t value, unsigned by) {
     return by % 32 == 0 ? value : value >> by | value << (32 - by);
 }
@@ -356,7 +354,7 @@ void Core::supervisor_call(uint32_t word) {
             return byte != nullptr ? std::optional(*byte) : std::nullopt;
         });
     });
-    if (host_.exit_status || host_.console.size() > kConsoleBacklog) {
+    if (semihosting_pauses(host_)) {
         runner_.pause();
     }
 }

@@ -148,23 +148,52 @@ void Core::advance_systicks(Tick time) {
 void Core::observe(Tick time) {
     pipeline_.prefetch_until(time);
     runner_.reach(time);
-    Tick systick = next_systick();
+    Tick& systick = runner_.alarm;
+    if (attention_ == 0) { // as it is after any change to the timers or the clock
+        systick = next_systick();
+    }
     if (systick <= time) {
         advance_systicks(time);
         systick = next_systick();
+        runner_.margin -= runner_.margin / 8;
+        widen_margin(0);
     }
-    // Another core can cause an interrupt at any moment, but only one that is enabled.
-    const bool exposed = config_.timed && state_.nvic.enabled.any_irq();
-    const Tick others = exposed ? runner_.horizon() : runner_.loose_horizon(time);
-    attention_ = hold_requested_ || state_.exception_due() ? 0 : std::min(others, systick);
+    const bool due = hold_requested_ || state_.exception_due();
+    attention_ = due ? 0 : std::min(quiet_until(time), systick);
+}
+
+Tick Core::quiet_until(Tick time) const {
+    return exposed() ? runner_.horizon() : runner_.loose_horizon(time);
+}
+
+// Whether a prefetch starts in the very cycle of an interrupt depends on the steps below, and those
+// on the other core's. So before an interrupt that is foreseen all cores keep in step, for several
+// times as long as any has lately had to wait.
+void Core::widen_margin(Tick wait) {
+    constexpr unsigned kCycles = 96;
+    constexpr unsigned kWaits = 6;
+    runner_.margin = std::max(runner_.margin, kCycles * pipeline_.cycle() + kWaits * wait);
 }
 
 // Whether the core must stop what it does before `time`. It gets there in steps, so as not to
-// promise the other cores a silence that an earlier exception would break.
+// promise the other cores a silence that an earlier exception would break. While only another
+// core could cause one, it dozes from one prefetch to the next.
 bool Core::interrupted_by(Tick time) {
     const Tick earliest = std::max(pipeline_.now(), pipeline_.last_request());
     Tick step = std::min(time, std::max(earliest, attention_));
-    for (observe(step); attention_ != 0; observe(step)) {
+    for (;;) {
+        if (step < time && exposed()) {
+            widen_margin(time - earliest);
+            pipeline_.prefetch_until(step);
+            if (attention_ != 0 && time < runner_.calm_until()) {
+                step =
+                    std::max(step, runner_.doze_until(std::min(time, pipeline_.next_prefetch())));
+            }
+        }
+        observe(step);
+        if (attention_ == 0) {
+            break;
+        }
         if (attention_ > time || step == time) {
             return false;
         }

@@ -24,7 +24,8 @@ Core::Core(const sc_core::sc_module_name& name, const Config& config, const Surr
       id_(matrix_.add_master(socket_, clock_)), runner_(around.lockstep.add([this] { run(); })),
       pipeline_(config.timing, config.timed,
                 {clock_, matrix_, id_, around.cache, config.bridge_cycles, runner_}),
-      state_(config.mpu_regions, config.sau_regions), decoder_(config.timing, config.dsp) {
+      state_(config.mpu_regions, config.sau_regions), decoder_(config.timing, config.dsp),
+      sprinter_(*this, around.cache) {
     const EngineOwner owner = engine_owner(this);
     engine_ = engine_open(ENGINE_CORTEX_M33, &owner);
     if (engine_ == nullptr) {
@@ -41,6 +42,8 @@ Core::Core(const sc_core::sc_module_name& name, const Config& config, const Surr
         attention_ = 0;
         runner_.wake();
     });
+    widen_margin(0);
+    runner_.on_recall = [this] { attention_ = 0; };
     refresh();
 }
 
@@ -55,6 +58,7 @@ EngineOwner Core::engine_owner(Core* core) {
         [](void* self) {
             core_at(self).current_ = nullptr;
             core_at(self).translated_.clear();
+            core_at(self).sprinter_.forget_segments();
         },
     };
 }
@@ -76,8 +80,12 @@ EngineStep Core::describe(const EngineInstruction& found) {
     static constexpr EngineTransfers kTransfers{
         {load_for_engine<1>, load_for_engine<2>, load_for_engine<4>},
         {store_for_engine<1>, store_for_engine<2>, store_for_engine<4>}};
-    const Instruction& instruction = translated_.emplace_back(
+    Instruction& instruction = translated_.emplace_back(
         decoder_.decode(found.pc, found.encoding, found.size, found.it_state));
+    instruction.starts_block = found.first;
+    if (sprinter_.sprinting()) {
+        return sprinter_.describe(instruction);
+    }
     EngineStep step{};
     step.descriptor = step.argument = &instruction;
     step.transfers = &kTransfers;
@@ -102,6 +110,7 @@ EngineStep Core::describe(const EngineInstruction& found) {
 
 [[gnu::always_inline]] inline void Core::begin(const Instruction& instruction) {
     current_ = &instruction;
+    sprinter_.count_exact(instruction);
     // Comparing with memory catches rewritten code, whoever wrote it and through whichever alias.
     uint32_t bytes = ~instruction.bytes;
     if (code_window_->covers(instruction.pc)) {
@@ -139,16 +148,20 @@ void Core::prepare(const Instruction& instruction) {
     }
 }
 
-void Core::divide(const Instruction& instruction) {
+unsigned Core::division_cycles(const Instruction& instruction) const {
     const bool is_signed = !has_bit(instruction.encoding, 21);
+    return pipeline_.divide(magnitude(cpu_.r[field(instruction.encoding, 19, 16)], is_signed),
+                            magnitude(cpu_.r[field(instruction.encoding, 3, 0)], is_signed));
+}
+
+void Core::divide(const Instruction& instruction) {
     const uint32_t divisor = cpu_.r[field(instruction.encoding, 3, 0)];
     if (divisor == 0 && has_bit(state_.bank().ccr, ccr::DIV_0_TRP)) {
         usage_fault(cfsr::DIVBYZERO, state_.secure);
         retry();
     }
     const Tick last_cycle =
-        pipeline_.divide(magnitude(cpu_.r[field(instruction.encoding, 19, 16)], is_signed),
-                         magnitude(divisor, is_signed));
+        pipeline_.next_beat() + division_cycles(instruction) * pipeline_.cycle();
     if (last_cycle >= attention_ && interrupted_by(last_cycle)) {
         --instructions_;
         retry();
@@ -189,6 +202,7 @@ uint32_t Core::load(uint32_t address, unsigned size) {
     }
     uint32_t value = 0;
     move(window, Access::Read, address, value, size);
+    sprinter_.note_transfer(window, address, false);
     return value;
 }
 
@@ -203,6 +217,7 @@ void Core::store(uint32_t address, uint32_t value, unsigned size) {
         return;
     }
     move(window, Access::Write, address, value, size);
+    sprinter_.note_transfer(window, address, true);
 }
 
 void Core::leave_at(uint32_t pc, unsigned it_state) {
@@ -222,7 +237,7 @@ void Core::execute() {
         code_changed_ = false;
         engine_discard_translations(engine_);
     }
-    const EngineExit exit = engine_run(engine_);
+    const EngineExit exit = sprinter_.run();
     if (exit == ENGINE_MAGIC_RETURN) {
         magic_return(); // while an event can still name the instruction
     }

@@ -1,5 +1,6 @@
 // A Cortex-M33 with the Security Extension. The engine computes; this class is called before each
 // instruction and for each access, and supplies memory, time, exceptions and the system registers.
+// That is the exact way, which defines what happens and when; the Sprinter repeats it faster.
 // Its methods are grouped by file, as marked.
 #pragma once
 
@@ -12,6 +13,7 @@
 #include "cpu/m33/config.h"
 #include "cpu/m33/decoder.h"
 #include "cpu/m33/pipeline.h"
+#include "cpu/m33/sprinter.h"
 #include "cpu/m33/state.h"
 #include "cpu/m33/windows.h"
 #include "cpu/unicorn/engine.h"
@@ -60,6 +62,8 @@ class Core : public sc_core::sc_module, public Processor {
     std::function<void()> on_reset_request = [] {};
 
   private:
+    friend class Sprinter;
+
     enum class Activity : uint8_t { Held, Running, AwaitingInterrupt, AwaitingEvent, LockedUp };
     // Decides which status bits a failed access sets.
     enum class Purpose : uint8_t { Data, Stacking, Unstacking, LazyStacking };
@@ -85,6 +89,7 @@ class Core : public sc_core::sc_module, public Processor {
     void begin(const Instruction& instruction);
     bool begin_conditionally(const Instruction& instruction);
     void prepare(const Instruction& instruction);
+    unsigned division_cycles(const Instruction& instruction) const;
     void divide(const Instruction& instruction);
     bool skips_beat(bool to_memory);
     uint32_t load(uint32_t address, unsigned size);
@@ -138,6 +143,10 @@ class Core : public sc_core::sc_module, public Processor {
     Tick next_systick() const;
     void advance_systicks(Tick time);
     void observe(Tick time);
+    // Another core can cause an interrupt at any moment, but only one that is enabled.
+    bool exposed() const { return config_.timed && state_.nvic.enabled.any_irq(); }
+    Tick quiet_until(Tick time) const;
+    void widen_margin(Tick wait);
     bool interrupted_by(Tick time);
     void account(Statistics& statistics, uint64_t cycle) const;
     void close_account();
@@ -210,6 +219,8 @@ class Core : public sc_core::sc_module, public Processor {
     void clear_fp_registers(bool all);
     std::optional<bool> fpu_forbidden_by(Mode mode) const;
     bool check_fpu(Mode mode);
+    bool needs_fp_context() const;
+    bool fpu_prepared() const;
     bool prepare_fpu();
     void defer_fp_state(uint32_t address, bool limit_violated);
     bool preserve_fp_state();
@@ -259,6 +270,7 @@ class Core : public sc_core::sc_module, public Processor {
     std::deque<Instruction> translated_;
     Engine* engine_ = nullptr;
     EngineRegisters cpu_{};
+    Sprinter sprinter_;
 
     Activity activity_ = Activity::Held;
     std::optional<uint32_t> boot_vector_; // a start that is yet to happen

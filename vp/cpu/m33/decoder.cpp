@@ -77,6 +77,14 @@ constexpr std::initializer_list<Pattern> kAlignedOnly = {
     {0xFF400000, 0xE9400000}, {0xFE600000, 0xE8600000}, {0xFFE00080, 0xE8C00080}};
 constexpr std::initializer_list<Pattern> kMultiplierAndSimd = {{0xFF000000, 0xFB000000},
                                                                {0xFF80F080, 0xFA80F000}};
+constexpr std::initializer_list<Pattern> kNarrowTransfers = {
+    {0xF800, 0x4800}, {0xF000, 0x5000}, {0xE000, 0x6000}, {0xE000, 0x8000}};
+constexpr std::initializer_list<Pattern> kWideTransfers = {{0xFE000000, 0xF8000000},
+                                                           {0xFA000000, 0xE8000000}};
+constexpr std::initializer_list<Pattern> kLiterals = {{0xFFFFF800, 0x00004800},
+                                                      {0xFE1F0000, 0xF81F0000},
+                                                      {0xFF7F0000, 0xE95F0000},
+                                                      {0xFF3F0E00, 0xED1F0A00}};
 constexpr Pattern kLoadPair{0xFF700000, 0xE9500000}; // without writeback
 constexpr Pattern kItOrHint{0xFF00, 0xBF00};
 constexpr Pattern kUnprivileged{0xFE800F00, 0xF8000E00};
@@ -200,6 +208,9 @@ Instruction Decoder::decode(uint32_t pc, uint32_t encoding, unsigned size, unsig
     instruction.aligned_only =
         instruction.op != Op::Plain || find(kAlignedOnly, encoding) != nullptr;
     instruction.unprivileged = kUnprivileged.matches(encoding) && field(encoding, 19, 16) != PC;
+    instruction.transfers = instruction.op == Op::Multiple ||
+                            find(wide ? kWideTransfers : kNarrowTransfers, encoding) != nullptr;
+    instruction.literal = find(kLiterals, encoding) != nullptr;
     if (instruction.op == Op::Multiple) {
         describe_multiple(instruction);
     }

@@ -71,6 +71,16 @@ bool Core::check_fpu(Mode mode) {
     return !world;
 }
 
+bool Core::needs_fp_context() const {
+    return has_bit(state_.bank().fpccr, ASPEN) && (!state_.fpca || (state_.secure && !state_.sfpa));
+}
+
+// Whether prepare_fpu() would have nothing to do.
+bool Core::fpu_prepared() const {
+    return !fpu_forbidden_by(mode_) && !state_.fp_state_deferred() && !needs_fp_context() &&
+           has_bit(state_.secure_bank.fpccr, SECURE) == state_.secure;
+}
+
 // Before each floating-point instruction. False if an exception must be taken first.
 bool Core::prepare_fpu() {
     uint32_t& shared = state_.secure_bank.fpccr;
@@ -78,7 +88,7 @@ bool Core::prepare_fpu() {
         return false;
     }
     shared = merge(shared, bit_if(state_.secure, SECURE), bit(SECURE));
-    if (has_bit(state_.bank().fpccr, ASPEN) && (!state_.fpca || (state_.secure && !state_.sfpa))) {
+    if (needs_fp_context()) {
         engine_set_fpscr(engine_, state_.bank().fpdscr);
         state_.fpca = true;
         state_.sfpa = state_.sfpa || state_.secure;

@@ -69,6 +69,11 @@ struct Instruction {
     bool aligned_only = false;
     bool unprivileged = false; // LDRT and STRT
     bool continuable = false;  // a Multiple that resumes in the middle, rather than restarts
+    bool transfers = false;    // loads or stores
+    bool literal = false;      // at a fixed distance from the PC
+
+    bool starts_block = false;
+    uint8_t position = 0; // in its Segment
 
     bool replaced() const { return op >= Op::Nop; }
 };

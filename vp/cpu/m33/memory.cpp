@@ -96,7 +96,10 @@ Core::Fetch Core::fetch_halfword(uint32_t address, uint16_t& halfword) {
         raise({MemManage, secure});
         return Fetch::Faulted;
     }
-    if (const Window* window = open_window(Access::Fetch, address, mode, attribution)) {
+    // A gateway's window is the Secure world's, so it may be open already.
+    const Window& open = windows_.table(mode).slot(Access::Fetch, address);
+    if (const Window* window =
+            open.covers(address) ? &open : open_window(Access::Fetch, address, mode, attribution)) {
         code_window_ = gateway ? code_window_ : window;
         std::memcpy(&halfword, window->at(address), 2);
         return gateway ? Fetch::Callable : Fetch::Done;
@@ -118,6 +121,7 @@ Core::Fetch Core::fetch_halfword(uint32_t address, uint16_t& halfword) {
 
 // An access by the current instruction, which is abandoned if it fails.
 uint32_t Core::access_or_fault(Access access, uint32_t address, uint32_t value, unsigned size) {
+    sprinter_.note_irregular_transfer();
     Mode mode = mode_;
     mode.privileged = mode.privileged && !current_->unprivileged;
     const bool trapped = current_->aligned_only || is_device(address) ||

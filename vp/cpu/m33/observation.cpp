@@ -12,7 +12,10 @@ constexpr unsigned kFloatWords = 32;
 
 } // namespace
 
-void Core::observe_with(Observer* observer) { observer_ = observer; }
+void Core::observe_with(Observer* observer) {
+    observer_ = observer;
+    runner_.forbids_ventures = observer != nullptr;
+}
 
 void Core::report_instruction() {
     if (observer_->execute({current_->pc, state_.secure, cpu_.r[SP], cpu_.r[LR], state_.ipsr})) {

@@ -13,29 +13,46 @@ unsigned significant_bits(uint32_t value) { return value == 0 ? 0 : 32 - __built
 Pipeline::Pipeline(const Timing& timing, bool timed, const Wiring& wiring)
     : cycle_(wiring.clock.period()), timed_(timed),
       cache_is_local_(wiring.cache.slave.clock == &wiring.clock),
-      lookahead_(4 * (timing.prefetch_words + 1)), timing_(timing), matrix_(wiring.matrix),
-      master_(wiring.master), cache_(wiring.cache),
+      lookahead_(4 * (timing.prefetch_words + 1)), timing_(timing), clock_(wiring.clock),
+      matrix_(wiring.matrix), master_(wiring.master), cache_(wiring.cache),
       cache_path_(wiring.master, wiring.clock, wiring.cache.slave, wiring.bridge_cycles),
       runner_(wiring.runner) {
     wiring.clock.on_change([this, &clock = wiring.clock] { cycle_ = clock.period(); });
 }
 
+// A write on the code bus can reach another core through its cache, which asks no port.
+[[gnu::always_inline]] inline void Pipeline::arbitrate(Path& path, Tick time,
+                                                       bool writes_code_bus) {
+    const void* port = path.slave().port;
+    const auto reach = [this](Tick position) {
+        runner_.reach(position);
+        furthest_ = std::max(furthest_, position);
+    };
+    runner_.want(writes_code_bus ? Lockstep::kEverything : port, time,
+                 std::max(passed(), furthest_), [&] { path.arbitrate(time, reach); });
+}
+
 Tick Pipeline::request_beyond_core(Bus& bus, Path& path, Tick time, uint32_t address,
-                                   CodeCache::Outcome outcome) {
+                                   std::optional<CodeCache::Outcome> read) {
     Path* taken = &path;
     unsigned words = 1;
-    if (outcome == CodeCache::Outcome::Hit) {
+    if (read == CodeCache::Outcome::Hit) {
         taken = &cache_path_;
     } else {
-        if (outcome == CodeCache::Outcome::Fill) {
-            address &= ~(cache_.tags.line_size() - 1);
-            words = cache_.tags.line_size() / 4;
+        if (read == CodeCache::Outcome::Fill) {
+            address &= ~(cache_.tags().line_size() - 1);
+            words = cache_.tags().line_size() / 4;
         }
+        arbitrate(path, time, read == kWrite && &bus == &code_bus_);
         last_request_ = time;
-        path.arbitrate(time, [this](Tick position) { runner_.reach(position); });
     }
     const Path::Transfer transfer = taken->transfer(time, address, words);
     bus.free_at = transfer.done;
+    bus.port = taken->slave().port;
+    bus.port_free_at = bus.port->free_at;
+    if (TW_UNLIKELY(log_ != nullptr)) {
+        log_->note_use(taken->slave(), transfer.granted != time);
+    }
     if (transfer.done > time + cycle_) {
         bus.ledger.record(*taken, time, transfer);
     }
@@ -62,6 +79,7 @@ void Pipeline::start_fetching(uint32_t target, Tick time) {
 void Pipeline::flush(Tick time) {
     prefetch_until(time);
     now_ = beat_ = std::max(now_, time);
+    issued_ = std::max(issued_, time);
     next_pc_ = kNoPc;
     fetch_end_ = 0;
     redirect_delay_ = 0;
@@ -76,22 +94,21 @@ void Pipeline::use_fpu(const Instruction& instruction) {
     }
 }
 
-Tick Pipeline::divide(uint32_t dividend, uint32_t divisor) const {
+unsigned Pipeline::divide(uint32_t dividend, uint32_t divisor) const {
     const unsigned top = significant_bits(dividend);
     const unsigned bottom = significant_bits(divisor);
     if (!timed_) {
-        return beat_;
+        return 0;
     }
     // It finishes early in proportion to the leading zeros of the quotient.
     const unsigned quotient_bits = bottom != 0 && top >= bottom ? top - bottom + 1 : 0;
     const unsigned span = timing_.divide_max - timing_.divide_min;
-    return beat_ + (timing_.divide_min - 1 + (span * quotient_bits + 31) / 32) * cycle_;
+    return timing_.divide_min - 1 + (span * quotient_bits + 31) / 32;
 }
 
 void Pipeline::await_turn(Path* path, uint32_t address) {
     if (timed_ && path != nullptr) {
-        path->arbitrate(claim(bus_for(address)),
-                        [this](Tick position) { runner_.reach(position); });
+        arbitrate(*path, claim(bus_for(address)), on_code_bus(address));
     }
 }
 
@@ -119,6 +136,72 @@ void Pipeline::fetch_handler(uint32_t vector_address, bool secure, uint32_t hand
 void Pipeline::end_entry() {
     if (timed_) {
         now_ = beat_ = now_ + kFetchLatency * cycle_;
+    }
+}
+
+void Pipeline::save(std::vector<uint64_t>& posture) const {
+    // Nothing to come is compared with an earlier time than this, so all such times are alike.
+    const Tick floor =
+        std::max(std::min(issued_, next_pc_ == kNoPc ? now_ : next_fetch()), cycle_) - cycle_;
+    const bool fetching = next_pc_ != kNoPc;
+    PostureWriter out(posture, now_);
+    out.word(cycle_);
+    out.word(clock_.edge_from(now_) - now_);
+    out.word(bit_if(secure_, 0) | bit_if(handler_mode_, 1) | bit_if(cache_.enabled, 2) |
+             bit_if(cache_.handlers_allocate, 3));
+    out.word(bit_if(pairable_, 0) | bit_if(flags_written_, 1) |
+             bit_if(fetch_bus_ == &code_bus_, 2));
+    out.word(redirect_delay_);
+    out.word(next_pc_);
+    out.word(late_results_);
+    out.word(fetching ? head_ : 0);
+    out.word(fetch_end_);
+    for (const Tick time : {issued_, last_request_, fetch_from_, fpu_free_at_}) {
+        out.time(std::max(time, floor));
+    }
+    for (const Tick time : fetched_) {
+        out.time(fetching ? std::max(time, floor) : floor);
+    }
+    for (const Bus* bus : {&code_bus_, &system_bus_}) {
+        out.time(std::max(bus->free_at, floor));
+        out.pointer(bus->port_free_at > floor ? bus->port : nullptr);
+        out.time(std::max(bus->port_free_at, floor));
+        bus->ledger.save(out, floor);
+    }
+}
+
+void Pipeline::restore(const std::vector<uint64_t>& posture, Tick now) {
+    constexpr unsigned kSettings = 3; // words that only tell postures apart
+    PostureReader in(posture.data() + kSettings, now);
+    now_ = beat_ = now;
+    const uint64_t flags = in.word();
+    pairable_ = has_bit(flags, 0);
+    flags_written_ = has_bit(flags, 1);
+    fetch_bus_ = has_bit(flags, 2) ? &code_bus_ : &system_bus_;
+    redirect_delay_ = static_cast<int>(in.word());
+    next_pc_ = in.word();
+    late_results_ = in.word();
+    head_ = in.word();
+    fetch_end_ = in.word();
+    for (Tick* time : {&issued_, &last_request_, &fetch_from_, &fpu_free_at_}) {
+        *time = in.time();
+    }
+    for (Tick& time : fetched_) {
+        time = in.time();
+    }
+    for (Bus* bus : {&code_bus_, &system_bus_}) {
+        bus->free_at = in.time();
+        bus->port = in.pointer<Port>();
+        bus->port_free_at = in.time();
+        bus->ledger.restore(in);
+    }
+}
+
+void Pipeline::occupy_ports() {
+    for (const Bus* bus : {&code_bus_, &system_bus_}) {
+        if (bus->port != nullptr) {
+            bus->port->free_at = std::max(bus->port->free_at, bus->port_free_at);
+        }
     }
 }
 

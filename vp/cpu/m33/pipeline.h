@@ -9,6 +9,7 @@
 #include "bus/matrix.h"
 #include "cpu/lockstep.h"
 #include "cpu/m33/instruction.h"
+#include "cpu/m33/segment.h"
 #include "cpu/m33/stall_ledger.h"
 #include "cpu/m33/timing.h"
 #include "memory/code_cache.h"
@@ -35,7 +36,22 @@ class Pipeline {
     Tick next_beat() const { return beat_; }
     Tick last_request() const { return last_request_; }
     Tick cycle() const { return cycle_; }
+    Tick next_prefetch() const { return head_ < fetch_end_ ? next_fetch() : kNever; }
+    Path& cache_path() { return cache_path_; }
     const Path& cache_path() const { return cache_path_; }
+    // How far it has gone in the order of the cores. No later request comes before this.
+    Tick passed() const { return std::max(issued_, last_request_ + 1 + master_); }
+
+    // All that decides how long the next instructions take, but for the cache's lines and the
+    // ports.
+    void save(std::vector<uint64_t>& posture) const;
+    void restore(const std::vector<uint64_t>& posture, Tick now);
+    // Tells the ports of the transfers that were under way in a restored posture.
+    void occupy_ports();
+    // Notes each use of the cache and the paths there, until it is given null.
+    void log_to(Passage* passage) { log_ = passage; }
+    // Without timing.
+    void skip(uint64_t instructions) { now_ += instructions * cycle_; }
 
     // What the cache needs to know about fetches.
     void set_context(bool secure, bool handler_mode) {
@@ -79,7 +95,7 @@ class Pipeline {
         flags_written_ = instruction.sets_flags;
         late_results_ = instruction.late_results;
         next_pc_ = instruction.pc + instruction.size;
-        beat_ = time;
+        issued_ = beat_ = time;
         now_ = time + instruction.cycles * cycle_;
         if (head_ >= fetch_end_) {
             fetch_from_ = std::max(fetch_from_, time); // it had been waiting for room
@@ -95,9 +111,13 @@ class Pipeline {
     }
 
     void use_fpu(const Instruction& instruction);
-    // Returns the last cycle of a division, which an interrupt may keep it from reaching.
-    Tick divide(uint32_t dividend, uint32_t divisor) const;
-    void finish_at(Tick last_cycle) { now_ = last_cycle + cycle_; }
+    // The cycles of a division after its first.
+    unsigned divide(uint32_t dividend, uint32_t divisor) const;
+    void finish_at(Tick last_cycle) {
+        prefetch_until(last_cycle);
+        issued_ = last_cycle;
+        now_ = last_cycle + cycle_;
+    }
 
     // A target took longer than its bus.
     void wait(Tick delay) {
@@ -116,9 +136,9 @@ class Pipeline {
         }
         Bus& bus = bus_for(address);
         const Tick time = claim(bus);
-        const Tick served =
-            write ? request_beyond_core(bus, path, time, address, CodeCache::Outcome::Bypass)
-                  : request(bus, path, time, address, secure);
+        issued_ = beat_;
+        const Tick served = write ? request_beyond_core(bus, path, time, address, kWrite)
+                                  : request(bus, path, time, address, secure);
         bus.ledger.charge(beat_ + cycle_, bus.free_at, cycle_);
         beat_ = bus.free_at + (&bus == &code_bus_ ? timing_.code_bus_data * cycle_ : 0);
         now_ = std::max(now_, beat_);
@@ -150,13 +170,17 @@ class Pipeline {
     static constexpr unsigned kRing = 8;
     static constexpr uint32_t kNoPc = 1;
 
+    static constexpr std::optional<CodeCache::Outcome> kWrite = std::nullopt;
+
     struct Bus {
         Tick free_at = 0;
+        Port* port = nullptr; // of its last transfer
+        Tick port_free_at = 0;
         StallLedger ledger;
     };
 
     Tick next_fetch() const { return std::max(fetch_from_, fetch_bus_->free_at); }
-    Bus& bus_for(uint32_t address) { return address < 0x2000'0000 ? code_bus_ : system_bus_; }
+    Bus& bus_for(uint32_t address) { return on_code_bus(address) ? code_bus_ : system_bus_; }
 
     // When the next data transfer gets the bus, after the fetches that were earlier.
     [[gnu::always_inline]] Tick claim(Bus& bus) {
@@ -185,6 +209,9 @@ class Pipeline {
         auto outcome = CodeCache::Outcome::Bypass;
         if (&bus == &code_bus_) {
             outcome = cache_.read(address, secure, handler_mode_);
+            if (TW_UNLIKELY(log_ != nullptr) && cache_.enabled) {
+                log_->lookups.push_back({cache_.tags().tag_of(address, secure), outcome});
+            }
             if (outcome == CodeCache::Outcome::Hit && cache_is_local_) {
                 return bus.free_at = time + cycle_;
             }
@@ -193,13 +220,16 @@ class Pipeline {
     }
 
     Tick request_beyond_core(Bus& bus, Path& path, Tick time, uint32_t address,
-                             CodeCache::Outcome outcome);
+                             std::optional<CodeCache::Outcome> read);
+    void arbitrate(Path& path, Tick time, bool writes_code_bus);
     void branch_to(uint32_t target);
     void start_fetching(uint32_t target, Tick time);
 
     Tick now_ = 0;
     Tick beat_ = 0;
+    Tick issued_ = 0; // or, if later, when a beat began or the pipeline was flushed
     Tick cycle_;
+    Passage* log_ = nullptr;
     uint64_t late_results_ = 0;
     uint32_t next_pc_ = kNoPc;
     int redirect_delay_ = 0;
@@ -221,8 +251,11 @@ class Pipeline {
     Bus system_bus_;
 
     Tick last_request_ = 0;
+    // Of its waits for a port. A stack push can follow one for the vector, and yet be earlier.
+    Tick furthest_ = 0;
     Tick fpu_free_at_ = 0;
     Timing timing_;
+    const Clock& clock_;
     Matrix& matrix_;
     unsigned master_;
     CodeCache& cache_;

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "bus/port.h"
+#include "cpu/m33/posture.h"
 
 namespace twoworlds::m33 {
 
@@ -20,6 +21,33 @@ class StallLedger {
     void charge(Tick from, Tick to, Tick cycle) const {
         if (last_done_ > from) {
             distribute(from, to, cycle);
+        }
+    }
+
+    // The transfers that end after `floor`, which are all that can still be charged.
+    void save(PostureWriter& out, Tick floor) const {
+        unsigned count = 0;
+        while (count < kEntries && entries_[(newest_ - count) % kEntries].transfer.done > floor) {
+            ++count;
+        }
+        out.word(count);
+        while (count-- > 0) {
+            const auto& [path, request, t] = entries_[(newest_ - count) % kEntries];
+            out.pointer(path);
+            out.word(t.resumed != request ? t.culprit : 0);
+            for (const Tick time : {request, t.granted, t.resumed, t.served, t.done}) {
+                out.time(time);
+            }
+        }
+    }
+
+    void restore(PostureReader& in) {
+        last_done_ = entries_[newest_].transfer.done = 0; // which hides the older ones too
+        for (uint64_t count = in.word(); count > 0; --count) {
+            Path& path = *in.pointer<Path>();
+            const auto culprit = static_cast<unsigned>(in.word());
+            const Tick request = in.time();
+            record(path, request, {in.time(), in.time(), in.time(), in.time(), culprit});
         }
     }
 

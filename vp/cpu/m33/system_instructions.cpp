@@ -7,7 +7,6 @@ namespace {
 
 constexpr uint32_t kFunctionReturn = 0xFEFF'FFFF;
 constexpr unsigned kSemihosting = 0xAB;
-constexpr size_t kConsoleBacklog = 1 << 20;
 
 } // namespace
 
@@ -119,7 +118,7 @@ void Core::breakpoint(const Instruction& instruction) {
         cpu_.r[0] = semihosting_call(host_, cpu_.r[0], cpu_.r[1],
                                      [this](uint32_t address) { return peek(address); });
     });
-    if (host_.exit_status || host_.console.size() > kConsoleBacklog) {
+    if (semihosting_pauses(host_)) {
         runner_.pause();
     }
     attention_ = 0;

@@ -4,11 +4,14 @@
 #include <cstdint>
 #include <cstring>
 
+#include "base/bits.h"
 #include "bus/port.h"
 
 namespace twoworlds::m33 {
 
 enum class Access : uint8_t { Read, Write, Fetch };
+
+constexpr bool on_code_bus(uint32_t address) { return address < 0x2000'0000; }
 
 // In whose name an access is made.
 struct Mode {
@@ -48,25 +51,55 @@ class Windows {
   public:
     class Table {
       public:
-        Window& slot(Access access, uint32_t address) {
-            return windows_[static_cast<unsigned>(access)]
-                           [(address >> 12 ^ address >> 17 ^ address >> 27) % kSlots];
+        // It covers the address, if any that is open does.
+        [[gnu::always_inline]] Window& slot(Access access, uint32_t address) {
+            OfAccess& of = of_access_[static_cast<unsigned>(access)];
+            Window& slot = of.slots[(address >> 12 ^ address >> 17 ^ address >> 27) % kSlots];
+            if (TW_UNLIKELY(!slot.covers(address))) {
+                of.search(address, slot);
+            }
+            return slot;
+        }
+
+        const Window& open(Access access, uint32_t address, const Window& window) {
+            OfAccess& of = of_access_[static_cast<unsigned>(access)];
+            of.latest[of.opened++ % kLatest] = window;
+            return slot(access, address) = window;
         }
 
       private:
         static constexpr unsigned kSlots = 16;
+        static constexpr unsigned kLatest = 8;
 
-        std::array<std::array<Window, kSlots>, 3> windows_{};
+        struct OfAccess {
+            [[gnu::noinline]] void search(uint32_t address, Window& slot) const {
+                for (unsigned n = 0; n < std::min(opened, kLatest); ++n) {
+                    if (latest[n].covers(address)) {
+                        slot = latest[n];
+                    }
+                }
+            }
+
+            std::array<Window, kSlots> slots{};
+            std::array<Window, kLatest> latest{}; // since two in use may share a slot
+            unsigned opened = 0;
+        };
+
+        std::array<OfAccess, 3> of_access_{};
     };
 
     Table& table(Mode mode) { return tables_[index(mode)]; }
 
     const Window& open(Mode mode, Access access, uint32_t address, const Window& window) {
         used_ |= 1U << index(mode);
-        return table(mode).slot(access, address) = window;
+        return table(mode).open(access, address, window);
     }
 
+    // Changes when they are closed.
+    uint64_t generation() const { return generation_; }
+
     void close_all() {
+        ++generation_;
         for (; used_ != 0; used_ &= used_ - 1) {
             tables_[__builtin_ctz(used_)] = {};
         }
@@ -79,6 +112,7 @@ class Windows {
 
     std::array<Table, 8> tables_{};
     unsigned used_ = 0;
+    uint64_t generation_ = 0;
 };
 
 } // namespace twoworlds::m33

@@ -87,6 +87,19 @@ void engine_shorten_next_block(struct Engine* engine, unsigned instructions) {
     engine->uc->cpu->cflags_next_tb = curr_cflags() | instructions;
 }
 
+enum { CONTROL_NPRIV = 1 };
+
+/* Blocks are told apart by privilege, which means nothing here: all that tests it is the owner's.
+ */
+void engine_choose_translation(struct Engine* engine, bool second) {
+    CPUARMState* env = engine->env;
+    if (second != engine->second) {
+        engine->second = second;
+        env->v7m.control[M_REG_NS] ^= CONTROL_NPRIV;
+        arm_rebuild_hflags(env);
+    }
+}
+
 void engine_set_big_endian(struct Engine* engine, bool big) {
     CPUARMState* env = engine->env;
     if (big != ((env->uncached_cpsr & CPSR_E) != 0)) {

@@ -112,6 +112,9 @@ void engine_discard_translations(struct Engine* engine);
 void engine_reject_translation(struct Engine* engine, void* translation);
 /* The next run begins with a block of at most this many instructions. */
 void engine_shorten_next_block(struct Engine* engine, unsigned instructions);
+/* A Cortex-M33 keeps two translations of its code, which its owner may describe differently. The
+ * choice holds from the next run on. */
+void engine_choose_translation(struct Engine* engine, bool second);
 /* For data. It holds from the next run on. */
 void engine_set_big_endian(struct Engine* engine, bool big);
 

@@ -29,7 +29,8 @@ struct Engine {
     CPUARMState* env;
     struct EngineOwner owner;
     unsigned flushes_seen;
-    struct Jump jumps[JUMPS];
+    bool second; /* which translation runs */
+    struct Jump jumps[2][JUMPS];
 
     struct EngineStep step; /* of the instruction that is being translated */
     unsigned detour_count;  /* in its block */
@@ -41,11 +42,11 @@ void fill_seams(struct Engine* engine);
 bool emit_as_select(TCGContext* tcg, uint32_t word);
 
 static inline struct Jump* jump_at(struct Engine* engine, target_ulong pc) {
-    return &engine->jumps[pc / 4 % JUMPS];
+    return &engine->jumps[engine->second][pc / 4 % JUMPS];
 }
 
 static inline void forget_jumps(struct Engine* engine) {
     for (unsigned i = 0; i < JUMPS; ++i) {
-        engine->jumps[i].key = NO_JUMP;
+        engine->jumps[0][i].key = engine->jumps[1][i].key = NO_JUMP;
     }
 }

@@ -270,7 +270,7 @@ static TCGv_ptr emit_jump_at(struct Engine* engine) {
     tcg_gen_andi_i32(tcg, offset, tcg->cpu_R[15], (JUMPS - 1) * 4);
     tcg_gen_shli_i32(tcg, offset, offset, ctz32(sizeof(struct Jump) / 4));
     tcg_gen_extu_i32_i64(tcg, (TCGv_i64)jump, offset);
-    tcg_gen_addi_ptr(tcg, jump, jump, (intptr_t)engine->jumps);
+    tcg_gen_addi_ptr(tcg, jump, jump, (intptr_t)jump_at(engine, 0));
     tcg_temp_free_i32(tcg, offset);
     return jump;
 }
