@@ -48,9 +48,10 @@ class Backlog {
     void insert(size_t place, const Booking& booking) {
         bookings_.insert(bookings_.begin() + static_cast<ptrdiff_t>(place), booking);
         std::map<unsigned, Tick> delays; // of each master's first that has to move
-        while (++place < bookings_.size() && bookings_[place].start < before(place).end) {
-            Booking& moved = bookings_[place];
-            const Tick delay = before(place).end - moved.start;
+        for (size_t n = place + 1; n < bookings_.size() && bookings_[n].start < before(n).end;
+             ++n) {
+            Booking& moved = bookings_[n];
+            const Tick delay = before(n).end - moved.start;
             moved.start += delay;
             moved.end += delay;
             delays.emplace(moved.master, delay);
