@@ -21,8 +21,11 @@ def confined(action):
 
 
 def hoard(case):
-    kept = bytes([1]) * (64 << 20)
-    time.sleep(len(kept))
+    """Bit by bit: a fork starts with less resident than its parent, by an unknown amount."""
+    kept = []
+    for _ in range(100):
+        kept.append(bytes([1]) * (16 << 20))
+        time.sleep(0.02)
 
 
 @pytest.mark.parametrize(
