@@ -89,6 +89,8 @@ EngineStep Core::describe(const EngineInstruction& found) {
     EngineStep step{};
     step.descriptor = step.argument = &instruction;
     step.transfers = &kTransfers;
+    // Each halfword of zeros starts a block, so long ones would take hundreds of times as long.
+    step.ends_block = std::exchange(fed_zeros_, false);
     if (instruction.replaced()) {
         step.instead = [](void* self, const void* descriptor) {
             const auto& replaced = *static_cast<const Instruction*>(descriptor);

@@ -276,6 +276,7 @@ class Core : public sc_core::sc_module, public Processor {
     std::optional<uint32_t> boot_vector_; // a start that is yet to happen
     bool hold_requested_ = false;
     bool code_changed_ = false;
+    bool fed_zeros_ = false; // since the last translation
     bool event_ = false;
     bool halted_ = false;
     std::optional<uint32_t> resume_at_; // if a debugger has changed a register

@@ -65,6 +65,7 @@ void Core::execute_zeros(const Instruction& hidden) {
     const Instruction zeros = decoder_.decode(hidden.pc, 0, 2, hidden.it_state);
     issue(zeros);
     engine_set_apsr(engine_, (cpu_.r[0] & bit(31)) | bit_if(cpu_.r[0] == 0, 30), bit(31) | bit(30));
+    fed_zeros_ = true;
     leave_after(zeros);
 }
 
