@@ -1,8 +1,9 @@
 add_subdirectory(cpu/unicorn)
 
 file(GLOB sources CONFIGURE_DEPENDS
-  board/*.cpp bus/*.cpp cpu/*.cpp cpu/a9/*.cpp cpu/a9/*/*.cpp cpu/m33/*.cpp debug/*.cpp
-  devices/*.cpp library/*.cpp memory/*.cpp musca_a/*.cpp zynq7000/*.cpp)
+  board/*.cpp bus/*.cpp cpu/*.cpp cpu/a9/*.cpp cpu/a9/*/*.cpp cpu/a53/*.cpp cpu/a53/*/*.cpp
+  cpu/cortex_a/*.cpp cpu/m33/*.cpp debug/*.cpp devices/*.cpp juno/*.cpp library/*.cpp
+  memory/*.cpp musca_a/*.cpp zynq7000/*.cpp)
 add_library(vp STATIC ${sources})
 target_include_directories(vp PUBLIC .)
 target_compile_definitions(vp PUBLIC SC_INCLUDE_DYNAMIC_PROCESSES)

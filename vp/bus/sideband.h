@@ -13,7 +13,7 @@ struct Writer {
     bool exists = false; // since reset
     bool secure = true;
     unsigned master = 0;
-    uint32_t pc = 0;
+    uint64_t pc = 0;
     uint64_t time = 0;
 };
 
@@ -21,7 +21,7 @@ struct Writer {
 struct Ruling {
     const char* unit = nullptr;
     const char* register_name = nullptr;
-    uint32_t register_value = 0;
+    uint64_t register_value = 0;
     const char* rule = ""; // in words, with {} for the index
     unsigned index = 0;    // of the bit or the region that mattered
     const Writer* writer = nullptr;
@@ -49,7 +49,7 @@ struct Sideband : tlm::tlm_extension<Sideband> {
     Inquiry* inquiry = nullptr; // makes a debug read of no bytes into a question
 
     // Of a core, for explanations alone. Secure code can make Non-secure transfers.
-    uint32_t pc = 0;
+    uint64_t pc = 0;
     bool from_secure_code = false;
 
     // Filled in on the way, for the initiator to report.

@@ -40,13 +40,13 @@ class Processor {
     // From now on it tells the observer of every instruction, and runs slower; or stops doing so.
     virtual void observe_with(Observer* observer) = 0;
 
-    virtual std::map<std::string, uint32_t> registers() const = 0;
+    virtual std::map<std::string, uint64_t> registers() const = 0;
     // The FPU's registers. To set_register() they are "s0" and up.
     virtual std::vector<uint32_t> float_words() const = 0;
     // Only while it sleeps, or its observer has halted it. False if the register cannot be written.
-    virtual bool set_register(const std::string& name, uint32_t value) = 0;
+    virtual bool set_register(const std::string& name, uint64_t value) = 0;
     // Where an address leads in its present mode and world, whatever the permissions.
-    virtual std::optional<uint32_t> physical(uint32_t address) = 0;
+    virtual std::optional<uint32_t> physical(uint64_t address) = 0;
     // A register that is mapped inside the core, where no bus reaches it. No side effects.
     virtual std::optional<uint32_t> private_word(uint32_t /*address*/) const { return {}; }
 

@@ -15,13 +15,13 @@ struct Event {
     Tick time = 0;
     unsigned core = 0; // or the number of another bus master
     bool secure = true;
-    uint32_t pc = 0;
+    uint64_t pc = 0;
     std::string kind; // "denied", "stale", "unmapped", "unmodelled", "fault", "lockup", "lockdown"
     std::string access; // "read", "write", "fetch", "return", "write-back" or "table walk"
-    uint32_t address = 0;
+    uint64_t address = 0;
     std::string unit;
     std::string register_name; // the one that decided
-    uint32_t register_value = 0;
+    uint64_t register_value = 0;
     std::string actor;  // who did it, if no core did
     std::string reason; // of a fault or a lockdown, in words
 
@@ -32,7 +32,7 @@ struct Event {
     bool silent = false; // firmware got no error
 
     const char* mode = "";
-    uint32_t physical_pc = 0;
+    uint64_t physical_pc = 0;
     std::optional<uint32_t> code; // the four bytes at the PC
     bool thumb = true;
 
@@ -71,7 +71,7 @@ class EventLog {
   private:
     std::array<uint64_t, kMaxMasters> added_{};
     std::vector<Event> events_;
-    std::set<uint32_t> reported_;
+    std::set<uint64_t> reported_;
 };
 
 } // namespace twoworlds

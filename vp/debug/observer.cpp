@@ -8,7 +8,7 @@ namespace twoworlds {
 namespace {
 
 constexpr size_t kOpenCalls = 64; // one that never returns is forgotten in the end
-constexpr uint32_t kMagicReturn = 0xFE00'0000;
+constexpr uint64_t kMagicReturn = 0xFE00'0000;
 
 } // namespace
 
@@ -52,15 +52,14 @@ void Observer::settle() {
     stalls_.swap(settled_stalls_);
 }
 
-void Observer::move_to(uint32_t pc, bool secure) {
+void Observer::move_to(uint64_t pc, bool secure) {
     settle();
     const auto& boundaries = watch_.boundaries;
     const auto after = std::upper_bound(boundaries.begin(), boundaries.end(), pc);
     span_start_ = after == boundaries.begin() ? 0 : *(after - 1);
-    span_length_ = (after == boundaries.end() ? uint64_t{1} << 32 : *after) - span_start_;
+    span_length_ = (after == boundaries.end() ? ~uint64_t{0} : *after) - span_start_;
     secure_ = secure;
-    account_ =
-        &accounts_[{secure, span_start_, core_.physical(pc).value_or(pc) - (pc - span_start_)}];
+    account_ = &accounts_[{secure, span_start_, physical(pc) - (pc - span_start_)}];
 }
 
 bool Observer::execute(const Step& step) {
@@ -102,7 +101,7 @@ bool Observer::execute(const Step& step) {
     return watch_.stepping.count(id_) != 0 && halt("step", step.pc);
 }
 
-bool Observer::access(uint32_t address, unsigned size, bool write) {
+bool Observer::access(uint64_t address, unsigned size, bool write) {
     for (const Watchpoint& point : watch_.watchpoints) {
         if ((write ? point.writes : point.reads) &&
             (address - point.address < point.length || point.address - address < size)) {
@@ -128,13 +127,14 @@ template <typename Test> void Observer::end_calls(const Test& test) {
 // The stack pointer tells one thread's call from another's.
 void Observer::time_calls(const Step& step, bool called) {
     end_calls([&](const Step& entry) {
-        return step.pc == (entry.lr & ~1U) && (step.sp == entry.sp || step.secure != entry.secure);
+        return step.pc == (entry.lr & ~uint64_t{1}) &&
+               (step.sp == entry.sp || step.secure != entry.secure);
     });
     if (called && watch_.timed_functions.count(step.pc) != 0) {
         if (calls_.size() == kOpenCalls) {
             calls_.erase(calls_.begin());
         }
-        calls_.push_back({step, core_.now(), core_.physical(step.pc).value_or(step.pc)});
+        calls_.push_back({step, core_.now(), physical(step.pc)});
         mark("called", step.pc);
     }
 }
@@ -166,12 +166,16 @@ void Observer::slept() {
     transition_ = "awake";
 }
 
-void Observer::mark(const char* kind, uint32_t address, int64_t value) {
-    watch_.marks.push_back({core_.now(), id_, secure_, kind, address,
-                            core_.physical(address).value_or(address), value});
+uint64_t Observer::physical(uint64_t address) {
+    const auto found = core_.physical(address);
+    return found ? *found : address;
 }
 
-bool Observer::halt(const char* reason, uint32_t address) {
+void Observer::mark(const char* kind, uint64_t address, int64_t value) {
+    watch_.marks.push_back({core_.now(), id_, secure_, kind, address, physical(address), value});
+}
+
+bool Observer::halt(const char* reason, uint64_t address) {
     watch_.halt = {core_.now(), id_, reason, address};
     watch_.latest_halt = std::max(watch_.latest_halt, core_.now());
     return true;

@@ -19,13 +19,13 @@ class Observer {
         Processor::StallCounters stalls;
     };
     // The world, the span's first address, and where that lies physically.
-    using Place = std::tuple<bool, uint32_t, uint32_t>;
+    using Place = std::tuple<bool, uint64_t, uint64_t>;
 
     struct Step {
-        uint32_t pc;
+        uint64_t pc;
         bool secure;
-        uint32_t sp;
-        uint32_t lr;
+        uint64_t sp;
+        uint64_t lr;
         unsigned handler; // the active exception, on cores whose handlers return by a magic value
     };
 
@@ -35,14 +35,14 @@ class Observer {
     void attach(bool on);
 
     // Before the core waits for an instruction, which an interrupt may yet put off.
-    void approach(uint32_t pc, bool secure) {
+    void approach(uint64_t pc, bool secure) {
         if (pc - span_start_ >= span_length_ || secure != secure_) {
             move_to(pc, secure);
         }
     }
     // These two return true if the core must halt.
     bool execute(const Step& step);
-    bool access(uint32_t address, unsigned size, bool write);
+    bool access(uint64_t address, unsigned size, bool write);
 
     // What follows is the handler's cost.
     void interrupted();
@@ -50,7 +50,7 @@ class Observer {
     void returned(unsigned handler);
     void slept();
     // A debugger changed a register, so the core comes to `pc` anew. That is no reason to halt.
-    void restarts_at(uint32_t pc) { restart_ = pc; }
+    void restarts_at(uint64_t pc) { restart_ = pc; }
 
     void restart_profile();
     const std::map<Place, Account>& profile();
@@ -59,15 +59,16 @@ class Observer {
     struct Call {
         Step entry;
         Tick time;
-        uint32_t physical;
+        uint64_t physical;
     };
 
-    void move_to(uint32_t pc, bool secure);
+    void move_to(uint64_t pc, bool secure);
     void settle();
+    uint64_t physical(uint64_t address); // or the address itself, if it leads nowhere
     void time_calls(const Step& step, bool called);
     template <typename Test> void end_calls(const Test& test);
-    void mark(const char* kind, uint32_t address, int64_t value = 0);
-    bool halt(const char* reason, uint32_t address);
+    void mark(const char* kind, uint64_t address, int64_t value = 0);
+    bool halt(const char* reason, uint64_t address);
 
     unsigned id_;
     Processor& core_;
@@ -77,7 +78,7 @@ class Observer {
     std::map<Place, Account> accounts_;
     Account* account_ = nullptr;
     const Account* last_executed_ = nullptr;
-    uint32_t span_start_ = 0;
+    uint64_t span_start_ = 0;
     uint64_t span_length_ = 0;
     bool secure_ = true;
     uint64_t settled_cycles_ = 0;
@@ -88,7 +89,7 @@ class Observer {
     int exception_ = 0;
     bool faulted_ = false;
     bool attached_ = false;
-    std::optional<uint32_t> restart_;
+    std::optional<uint64_t> restart_;
     uint64_t refusals_seen_ = 0;
     std::vector<Call> calls_;
 };

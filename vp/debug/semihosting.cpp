@@ -18,12 +18,12 @@ enum Operation : uint8_t {
 };
 
 constexpr uint32_t kApplicationExit = 0x20026;
-constexpr uint32_t kFailure = ~0U;
+constexpr uint64_t kFailure = ~uint64_t{0};
 constexpr uint32_t kConsoleHandle = 1;
-constexpr uint32_t kLongestWrite = 64 * 1024;
+constexpr uint64_t kLongestWrite = 1 << 16;
 constexpr size_t kConsoleBacklog = 1 << 20;
 
-std::string read_text(const GuestByte& read, uint32_t address, uint32_t length, bool until_nul) {
+std::string read_text(const GuestByte& read, uint64_t address, uint64_t length, bool until_nul) {
     std::string text;
     while (text.size() < std::min(length, kLongestWrite)) {
         const auto byte = read(address++);
@@ -37,16 +37,16 @@ std::string read_text(const GuestByte& read, uint32_t address, uint32_t length, 
 
 } // namespace
 
-uint32_t semihosting_call(Host& host, uint32_t operation, uint32_t argument,
-                          const GuestByte& read) {
-    const auto parameter = [&](unsigned index) {
-        uint32_t word = 0;
-        for (unsigned byte = 0; byte < 4; ++byte) {
-            word |= uint32_t{read(argument + 4 * index + byte).value_or(0)} << (8 * byte);
+uint64_t semihosting_call(Host& host, uint32_t operation, uint64_t argument, const GuestByte& read,
+                          unsigned width) {
+    const auto parameter = [&](uint64_t index) {
+        uint64_t word = 0;
+        for (unsigned byte = 0; byte < width; ++byte) {
+            word |= uint64_t{read(argument + width * index + byte).value_or(0)} << (8 * byte);
         }
         return word;
     };
-    switch (operation) {
+    switch (operation == SYS_EXIT && width == 8 ? uint32_t{SYS_EXIT_EXTENDED} : operation) {
     case SYS_OPEN:
         return read_text(read, parameter(0), 4, true) == ":tt" ? kConsoleHandle : kFailure;
     case SYS_CLOSE:

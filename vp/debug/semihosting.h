@@ -9,10 +9,12 @@
 namespace twoworlds {
 
 // Reads a byte with the rights of the caller, so that no world can print another's memory.
-using GuestByte = std::function<std::optional<uint8_t>(uint32_t address)>;
+using GuestByte = std::function<std::optional<uint8_t>(uint64_t address)>;
 
 // Arm semihosting, for the console and for exit only: host files and commands are refused.
-uint32_t semihosting_call(Host& host, uint32_t operation, uint32_t argument, const GuestByte& read);
+// A parameter has `width` bytes: 4, or 8 in AArch64.
+uint64_t semihosting_call(Host& host, uint32_t operation, uint64_t argument, const GuestByte& read,
+                          unsigned width = 4);
 
 // After a call: whether the run must pause, because the guest has exited or has printed much.
 bool semihosting_pauses(const Host& host);

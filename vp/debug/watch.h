@@ -16,14 +16,14 @@ struct Mark {
     // Of timed functions: "called" and "returned". Of timed interrupts: "raised". When tracing,
     // also "exception", "resumed", "world", "asleep", "awake" and "function", and all interrupts.
     const char* kind;
-    uint32_t address;  // of the function, or of the first instruction afterwards
-    uint32_t physical; // of that instruction
+    uint64_t address;  // of the function, or of the first instruction afterwards
+    uint64_t physical; // of that instruction
     int64_t value;     // an exception's or interrupt's number; for "returned", the time of the call
 };
 
 struct Watchpoint {
-    uint32_t address;
-    uint32_t length;
+    uint64_t address;
+    uint64_t length;
     bool reads;
     bool writes;
 };
@@ -33,17 +33,17 @@ struct Halt {
     Tick time;
     unsigned core;
     const char* reason; // "breakpoint", "step", "world", "fault", "read" or "write"
-    uint32_t address;
+    uint64_t address;
 };
 
 struct Watch {
-    std::vector<uint32_t> boundaries; // of functions, in order; the profile has a row for each span
-    std::set<uint32_t> timed_functions;
+    std::vector<uint64_t> boundaries; // of functions, in order; the profile has a row for each span
+    std::set<uint64_t> timed_functions;
     std::set<int> timed_interrupts;
     bool tracing = false;
     bool tracing_functions = false;
 
-    std::set<uint32_t> breakpoints;
+    std::set<uint64_t> breakpoints;
     std::vector<Watchpoint> watchpoints;
     std::set<unsigned> stepping; // these cores halt before each instruction
     bool halt_on_world_switch = false;

@@ -10,12 +10,12 @@ constexpr unsigned kLineBytes = 32;
 
 // A cache that holds the bytes of its lines, so that it can disagree with memory in every way that
 // the silicon's can. `State` is what else its owner keeps for each line.
-template <typename State> class LineCache : public CacheTags {
+template <typename State, unsigned Bytes = kLineBytes> class LineCache : public CacheTags {
   public:
-    using Line = std::array<uint8_t, kLineBytes>;
+    using Line = std::array<uint8_t, Bytes>;
 
     LineCache(unsigned size, unsigned ways)
-        : CacheTags(size, ways, kLineBytes), lines_(slots()), states_(slots()) {}
+        : CacheTags(size, ways, Bytes), lines_(slots()), states_(slots()) {}
 
     using CacheTags::find;
     unsigned find(uint32_t address, bool secure) const {
@@ -23,7 +23,7 @@ template <typename State> class LineCache : public CacheTags {
     }
 
     Line& line(unsigned slot) { return lines_[slot]; }
-    uint8_t* at(unsigned slot, uint32_t address) { return &lines_[slot][address % kLineBytes]; }
+    uint8_t* at(unsigned slot, uint32_t address) { return &lines_[slot][address % Bytes]; }
     State& state(unsigned slot) { return states_[slot]; }
 
   private:

@@ -56,7 +56,7 @@ void bind_observation(py::module_& module, py::class_<Platform>& platform) {
     module.def("demangle", [](const std::string& symbol) {
         return symbol.rfind("_Z", 0) == 0 ? boost::core::demangle(symbol.c_str()) : symbol;
     });
-    py::class_<Watchpoint>(module, "Watchpoint").def(py::init<uint32_t, uint32_t, bool, bool>());
+    py::class_<Watchpoint>(module, "Watchpoint").def(py::init<uint64_t, uint64_t, bool, bool>());
     py::class_<Halt>(module, "Halt")
         .def_readonly("time", &Halt::time)
         .def_readonly("core", &Halt::core)
@@ -85,7 +85,7 @@ void bind_observation(py::module_& module, py::class_<Platform>& platform) {
         .def("set_observing", set_observing)
         .def("profile", profile)
         .def("physical",
-             [](Platform& self, unsigned core, uint32_t address) {
+             [](Platform& self, unsigned core, uint64_t address) {
                  return with_core(
                      self, core, [&](Processor& processor) { return processor.physical(address); });
              })
@@ -101,7 +101,7 @@ void bind_observation(py::module_& module, py::class_<Platform>& platform) {
                                   [](Processor& processor) { return processor.float_words(); });
              })
         .def("set_register",
-             [](Platform& self, unsigned core, const std::string& name, uint32_t value) {
+             [](Platform& self, unsigned core, const std::string& name, uint64_t value) {
                  return with_core(self, core, [&](Processor& processor) {
                      return processor.set_register(name, value);
                  });

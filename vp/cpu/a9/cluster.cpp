@@ -7,7 +7,7 @@ namespace twoworlds::a9 {
 Cluster::Cluster(const sc_core::sc_module_name& name, const Parameters& board, bool timed,
                  const Surroundings& around)
     : sc_module(name), config_(read_config(board, timed)),
-      bus_("bus", around.matrix, around.clock, around.view, around.host, timed,
+      bus_("bus", kCores, around.matrix, around.clock, around.view, around.host, timed,
            [this](unsigned n) { return core(n).detailed_event(); }),
       l2_(config_, bus_), l2_registers_("pl310", l2_, around.clock, timed) {
     for (unsigned n = 0; n < kCores; ++n) {

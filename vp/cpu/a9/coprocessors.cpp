@@ -78,7 +78,7 @@ void Core::reset_cp15() {
     }
 }
 
-void Core::add_cp15(std::map<std::string, uint32_t>& registers) const {
+void Core::add_cp15(std::map<std::string, uint64_t>& registers) const {
     for (const Stored& stored : kStored) {
         const std::string label = stored.label;
         if (stored.index < FIRST_UNBANKED) {

@@ -44,10 +44,10 @@ class Core : public sc_core::sc_module, public Processor {
     void code_view_changed();
 
     void observe_with(Observer* observer) override;
-    std::map<std::string, uint32_t> registers() const override;
+    std::map<std::string, uint64_t> registers() const override;
     std::vector<uint32_t> float_words() const override;
-    bool set_register(const std::string& name, uint32_t value) override;
-    std::optional<uint32_t> physical(uint32_t address) override;
+    bool set_register(const std::string& name, uint64_t value) override;
+    std::optional<uint32_t> physical(uint64_t address) override;
     Tick now() const override { return clock_.time_of(pipeline_.now()); }
     uint64_t busy_cycles() const override { return total_of(CYCLE); }
     Statistics statistics() const override;
@@ -244,7 +244,7 @@ class Core : public sc_core::sc_module, public Processor {
 
     // coprocessors.cpp and maintenance.cpp. They return false for what is undefined.
     void reset_cp15();
-    void add_cp15(std::map<std::string, uint32_t>& registers) const;
+    void add_cp15(std::map<std::string, uint64_t>& registers) const;
     void coprocessor(uint32_t word, bool write);
     bool cp14(unsigned name, uint32_t& value, bool write);
     bool cp15(unsigned name, uint32_t& value, bool write);

@@ -232,8 +232,8 @@ void Core::return_from_exception(uint32_t pc, uint32_t psr) {
     leave();
 }
 
-std::map<std::string, uint32_t> Core::registers() const {
-    std::map<std::string, uint32_t> all{
+std::map<std::string, uint64_t> Core::registers() const {
+    std::map<std::string, uint64_t> all{
         {"sp", cpu_.r[SP]},     {"lr", cpu_.r[LR]},          {"pc", event().pc},
         {"cpsr", cpsr()},       {"secure", secure_ ? 1 : 0}, {"fpscr", engine_fpscr(engine_)},
         {"fpexc", state_.fpexc}};

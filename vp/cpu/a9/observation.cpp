@@ -70,7 +70,7 @@ uint32_t* Core::banked_register(const std::string& name) {
     return nullptr;
 }
 
-bool Core::set_register(const std::string& name, uint32_t value) {
+bool Core::set_register(const std::string& name, uint64_t value) {
     if (!halted_ && !asleep_) {
         return false;
     }
@@ -99,7 +99,7 @@ bool Core::set_register(const std::string& name, uint32_t value) {
     return true;
 }
 
-std::optional<uint32_t> Core::physical(uint32_t address) {
+std::optional<uint32_t> Core::physical(uint64_t address) {
     const auto mapping = peek_translation(address, Purpose::Fetch);
     return mapping ? std::optional(address + mapping->offset) : std::nullopt;
 }

@@ -44,10 +44,10 @@ class Core : public sc_core::sc_module, public Processor {
 
     unsigned id() const { return id_; }
     void observe_with(Observer* observer) override;
-    std::map<std::string, uint32_t> registers() const override;
+    std::map<std::string, uint64_t> registers() const override;
     std::vector<uint32_t> float_words() const override;
-    bool set_register(const std::string& name, uint32_t value) override;
-    std::optional<uint32_t> physical(uint32_t address) override { return address; }
+    bool set_register(const std::string& name, uint64_t value) override;
+    std::optional<uint32_t> physical(uint64_t address) override { return address; }
     std::optional<uint32_t> private_word(uint32_t address) const override;
     void inquire(Inquiry& inquiry) override;
     Tick now() const override { return pipeline_.now(); }

@@ -57,7 +57,7 @@ uint32_t* Core::banked_register(const std::string& name) {
     return nullptr;
 }
 
-bool Core::set_register(const std::string& name, uint32_t value) {
+bool Core::set_register(const std::string& name, uint64_t value) {
     if (!halted_ && activity_ == Activity::Running) {
         return false;
     }

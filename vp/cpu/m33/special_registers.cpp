@@ -155,8 +155,8 @@ void Core::change_masks(bool value, bool primask, bool faultmask) {
     refresh();
 }
 
-std::map<std::string, uint32_t> Core::registers() const {
-    std::map<std::string, uint32_t> all{
+std::map<std::string, uint64_t> Core::registers() const {
+    std::map<std::string, uint64_t> all{
         {"sp", cpu_.r[SP]},    {"lr", cpu_.r[LR]},    {"pc", pc()},
         {"xpsr", xpsr()},      {"hfsr", state_.hfsr}, {"sfsr", state_.sfsr},
         {"sfar", state_.sfar}, {"bfar", state_.bfar}, {"secure", bit_if(state_.secure, 0)}};

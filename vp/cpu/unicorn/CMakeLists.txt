@@ -22,7 +22,7 @@ if(NOT EXISTS "${unpacked}/${fingerprint}")
   file(TOUCH "${unpacked}/${fingerprint}")
 endif()
 
-set(UNICORN_ARCH arm CACHE STRING "")
+set(UNICORN_ARCH arm aarch64 CACHE STRING "" FORCE)
 set(BUILD_SHARED_LIBS OFF)
 # Each configure rewrites these headers. Unless they keep their dates, all of Unicorn is rebuilt.
 file(GLOB generated "${CMAKE_BINARY_DIR}/config-host.h" "${CMAKE_BINARY_DIR}/*/config-target.h")
@@ -34,20 +34,31 @@ foreach(header IN LISTS generated)
   file(COPY_FILE "${header}" "${header}.kept" ONLY_IF_DIFFERENT)
   file(RENAME "${header}.kept" "${header}")
 endforeach()
-# To build sooner: -O2, as QEMU uses, and -O1 for what only emits code or serves no core of ours.
+# To build sooner: -O2, as QEMU uses, -O1 for what only emits code, and -O0 for what never runs.
 foreach(target IN LISTS UNICORN_ARCH)
   target_compile_options(${target}-softmmu PRIVATE $<$<NOT:$<BOOL:${TWOWORLDS_SANITIZE}>>:-O2>)
 endforeach()
-file(GLOB cold "${source}/qemu/tcg/tcg-op-*.c" "${source}/qemu/target/arm/translate*.c"
-  "${source}/qemu/target/arm/iwmmxt_helper.c" "${source}/qemu/target/arm/sve_helper.c")
+set(arm "${source}/qemu/target/arm")
+file(GLOB cold "${source}/qemu/tcg/tcg-op-*.c" "${arm}/translate*.c")
 set_source_files_properties(${cold} DIRECTORY "${source}" PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties("${arm}/iwmmxt_helper.c" "${arm}/sve_helper.c" "${arm}/translate-sve.c"
+  "${arm}/pauth_helper.c" DIRECTORY "${source}" PROPERTIES COMPILE_OPTIONS -O0)
 get_directory_property(host_backend DIRECTORY "${source}" DEFINITION UNICORN_TARGET_ARCH)
 
-add_library(engine STATIC engine.c seams.c selects.c)
-target_compile_definitions(engine PRIVATE NEED_CPU_H _GNU_SOURCE _FILE_OFFSET_BITS=64)
-target_compile_options(engine PRIVATE -include arm.h -fno-strict-aliasing -fwrapv ${WARNINGS})
-target_include_directories(engine SYSTEM PRIVATE
-  "${CMAKE_BINARY_DIR}" "${CMAKE_BINARY_DIR}/arm-softmmu" "${source}/glib_compat" "${source}/qemu"
-  "${source}/qemu/include" "${source}/qemu/tcg" "${source}/qemu/tcg/${host_backend}"
-  "${source}/qemu/target/arm")
+# Unicorn is compiled once for each architecture, and so is whatever includes its private headers.
+function(add_engine name architecture)
+  add_library(${name} OBJECT ${ARGN})
+  target_compile_definitions(${name} PRIVATE NEED_CPU_H _GNU_SOURCE _FILE_OFFSET_BITS=64)
+  target_compile_options(${name} PRIVATE
+    -include ${architecture}.h -fno-strict-aliasing -fwrapv ${WARNINGS})
+  target_include_directories(${name} SYSTEM PRIVATE
+    "${CMAKE_BINARY_DIR}" "${CMAKE_BINARY_DIR}/${architecture}-softmmu" "${source}/glib_compat"
+    "${source}/qemu" "${source}/qemu/include" "${source}/qemu/tcg"
+    "${source}/qemu/tcg/${host_backend}" "${arm}")
+  target_link_libraries(${name} PRIVATE unicorn)
+endfunction()
+
+add_engine(engine32 arm engine.c seams.c selects.c)
+add_engine(engine64 aarch64 engine64.c)
+add_library(engine STATIC $<TARGET_OBJECTS:engine32> $<TARGET_OBJECTS:engine64>)
 target_link_libraries(engine PRIVATE unicorn)

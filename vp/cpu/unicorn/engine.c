@@ -73,13 +73,8 @@ void engine_leave(struct Engine* engine) {
 void engine_discard_translations(struct Engine* engine) { tb_flush(engine->uc->cpu); }
 
 void engine_reject_translation(struct Engine* engine, void* translation) {
-    struct uc_struct* uc = engine->uc;
     TranslationBlock* block = translation;
-    /* If its address now leads elsewhere, it may still be good for another address space. */
-    if (((uc->seams->code_address(uc, block->pc) ^ block->page_addr[0]) & TARGET_PAGE_MASK) == 0) {
-        tb_phys_invalidate(uc->tcg_ctx, block, -1);
-    }
-    uc->cpu->tb_jmp_cache[tb_jmp_cache_hash_func(uc, block->pc)] = NULL;
+    withdraw_block(engine->uc, block);
     jump_at(engine, block->pc)->key = NO_JUMP;
 }
 

@@ -1,27 +1,9 @@
-/* Only this folder sees Unicorn's private headers. */
+/* What the files of the 32-bit engine share. */
 #pragma once
 
-#include "engine.h"
+#include "calls.h"
 
-#include "qemu/osdep.h"
-
-#include "cpu.h"
-#include "exec/exec-all.h"
-#include "exec/tb-hash.h"
-#include "uc_priv.h"
-
-/* Generated code has the CPU's state at hand, and none of our cores has this coprocessor. */
-#define LANE_OFFSET offsetof(CPUARMState, iwmmxt)
 #define NO_JUMP UINT64_MAX
-
-/* Unicorn ends a block at 4000 operations, and one instruction adds fewer than as many again. */
-enum { MAX_DETOURS = 8192, JUMPS = 16384 };
-
-/* Where a jump to a computed address went before. */
-struct Jump {
-    uint64_t key;
-    void* code;
-};
 
 struct Engine {
     struct uc_seams seams; /* first, so that the seams lead back to their engine */
@@ -33,8 +15,7 @@ struct Engine {
     struct Jump jumps[2][JUMPS];
 
     struct EngineStep step; /* of the instruction that is being translated */
-    unsigned detour_count;  /* in its block */
-    struct uc_detour detours[MAX_DETOURS];
+    struct Calls calls;
 };
 
 void fill_seams(struct Engine* engine);

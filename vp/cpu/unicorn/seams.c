@@ -1,26 +1,6 @@
 /* Fills the seams that patches/ opens: what is emitted for each instruction, access and jump. */
 #include "private.h"
 
-#include "exec/tb-lookup.h"
-#include "exec/translator.h"
-#include "tcg/tcg-op.h"
-
-#define IN_LANE(member) (LANE_OFFSET + offsetof(struct EngineLane, member))
-
-#ifdef __x86_64__
-enum { HOST_HAS_DETOURS = true };
-#else
-enum { HOST_HAS_DETOURS = false };
-#endif
-
-/* The code generator's private record of a function that generated code may call. */
-struct Callee {
-    void* function;
-    const char* name;
-    unsigned flags;
-    unsigned size_mask;
-};
-
 static struct Engine* engine_of(struct uc_struct* uc) { return (struct Engine*)uc->seams; }
 
 static uint64_t code_address(struct uc_struct* uc, uint64_t address) {
@@ -40,65 +20,6 @@ static uint32_t read_code(struct uc_struct* uc, uint64_t address, int size) {
     return low | (uint32_t)owner->read_code(owner->self, address + 2) << 16;
 }
 
-/* The first two arguments are filled in here: the owner and `argument`. */
-static void emit_call(struct Engine* engine, void* function, const void* argument, unsigned flags,
-                      TCGTemp* result, int count, TCGTemp** arguments) {
-    TCGContext* tcg = engine->uc->tcg_ctx;
-    if (!g_hash_table_lookup(tcg->helper_table, function)) {
-        struct Callee* callee = g_new(struct Callee, 1);
-        *callee = (struct Callee){function, g_strdup("owner"), flags,
-                                  dh_sizemask(ptr, 1) | dh_sizemask(ptr, 2)};
-        g_hash_table_insert(tcg->helper_table, function, callee);
-        g_hash_table_insert(tcg->custom_helper_infos, function, callee); /* which frees it */
-    }
-    TCGv_ptr self = tcg_const_ptr(tcg, engine->owner.self);
-    TCGv_ptr descriptor = tcg_const_ptr(tcg, argument);
-    arguments[0] = tcgv_ptr_temp(tcg, self);
-    arguments[1] = tcgv_ptr_temp(tcg, descriptor);
-    tcg_gen_callN(tcg, function, result, count, arguments);
-    tcg_temp_free_ptr(tcg, self);
-    tcg_temp_free_ptr(tcg, descriptor);
-}
-
-static void emit_step(struct Engine* engine, EngineCall call, const void* argument,
-                      unsigned flags) {
-    TCGTemp* arguments[2];
-    emit_call(engine, (void*)call, argument, flags, NULL, 2, arguments);
-}
-
-/* A load or store of the code generator's, whose slow path is the owner's function. */
-static void emit_detour(struct Engine* engine, TCGOpcode opcode, TCGTemp* datum, TCGTemp* address,
-                        MemOp memop, struct uc_detour detour) {
-    const unsigned number = engine->detour_count++;
-    engine->detours[number] = detour;
-    engine->detours[number].owner = engine->owner.self;
-    tcg_gen_op3(engine->uc->tcg_ctx, opcode, temp_arg(datum), temp_arg(address),
-                number << 16 | make_memop_idx(memop, 0));
-}
-
-static void emit_before_if(struct Engine* engine, TCGv_i64 condition) {
-    TCGContext* tcg = engine->uc->tcg_ctx;
-    const struct EngineStep* step = &engine->step;
-    if (HOST_HAS_DETOURS) {
-        TCGTemp* datum = tcgv_i64_temp(tcg, condition);
-        emit_detour(engine, INDEX_op_qemu_st_i64, datum, datum, MO_64,
-                    (struct uc_detour){(void*)step->before, NULL, step->argument, true});
-        return;
-    }
-    TCGLabel* skip = gen_new_label(tcg);
-    tcg_gen_brcondi_i64(tcg, TCG_COND_EQ, condition, 0, skip);
-    emit_step(engine, step->before, step->argument, TCG_CALL_NO_WG);
-    gen_set_label(tcg, skip);
-}
-
-static void emit_wariness(struct Engine* engine) {
-    TCGContext* tcg = engine->uc->tcg_ctx;
-    TCGv_i64 wary = tcg_temp_new_i64(tcg);
-    tcg_gen_ld_i64(tcg, wary, tcg->cpu_env, IN_LANE(wary));
-    emit_before_if(engine, wary);
-    tcg_temp_free_i64(tcg, wary);
-}
-
 static void emit_gate(struct Engine* engine) {
     TCGContext* tcg = engine->uc->tcg_ctx;
     TCGv_ptr gate = tcg_const_ptr(tcg, engine->step.gate);
@@ -114,7 +35,7 @@ static void emit_gate(struct Engine* engine) {
     tcg_gen_ld_i64(tcg, theirs, gate, offsetof(struct EngineGate, stamp));
     tcg_gen_xor_i64(tcg, ours, ours, theirs);
     tcg_gen_or_i64(tcg, closed, closed, ours);
-    emit_before_if(engine, closed);
+    emit_call_if(&engine->calls, closed, engine->step.before, engine->step.argument);
     tcg_gen_movi_i64(tcg, ours, (uintptr_t)engine->step.gate);
     if (engine->step.leaves_trail) {
         tcg_gen_ld_i64(tcg, theirs, tcg->cpu_env, IN_LANE(trail));
@@ -140,7 +61,7 @@ static bool emit_instruction(struct uc_struct* uc, DisasContextBase* block, uint
         engine->owner.forget_descriptors(engine->owner.self);
     }
     if (block->num_insns == 1) {
-        engine->detour_count = 0;
+        engine->calls.detour_count = 0;
     }
     const struct EngineInstruction instruction = {
         .pc = block->pc_next - size,
@@ -160,12 +81,12 @@ static bool emit_instruction(struct uc_struct* uc, DisasContextBase* block, uint
     if (step->gate) {
         emit_gate(engine);
     } else if (step->only_if_wary) {
-        emit_wariness(engine);
+        emit_call_if_wary(&engine->calls, step->before, step->argument);
     } else if (step->before) {
-        emit_step(engine, step->before, step->argument, TCG_CALL_NO_WG);
+        emit_step(&engine->calls, step->before, step->argument, TCG_CALL_NO_WG);
     }
     if (step->instead) {
-        emit_step(engine, step->instead, step->descriptor, 0);
+        emit_step(&engine->calls, step->instead, step->descriptor, 0);
     }
     return step->instead != NULL ||
            (!instruction.thumb && !arm_feature(engine->env, ARM_FEATURE_M) &&
@@ -191,12 +112,12 @@ static void emit_move(struct Engine* engine, TCGv_i32 datum, TCGv_i32 address, M
         store ? (void*)step->transfers->store[size] : (void*)step->transfers->load[size];
     TCGTemp* arguments[] = {NULL, NULL, tcgv_i32_temp(tcg, address), tcgv_i32_temp(tcg, datum)};
     if (HOST_HAS_DETOURS && step->takes_shortcuts) {
-        emit_detour(engine, store ? INDEX_op_qemu_st_i32 : INDEX_op_qemu_ld_i32, arguments[3],
-                    arguments[2], size,
+        emit_detour(&engine->calls, store ? INDEX_op_qemu_st_i32 : INDEX_op_qemu_ld_i32,
+                    arguments[3], arguments[2], size,
                     (struct uc_detour){function, NULL, step->descriptor, false});
     } else {
-        emit_call(engine, function, step->descriptor, TCG_CALL_NO_WG, store ? NULL : arguments[3],
-                  store ? 4 : 3, arguments);
+        emit_call(&engine->calls, function, step->descriptor, TCG_CALL_NO_WG,
+                  store ? NULL : arguments[3], store ? 4 : 3, arguments);
     }
 }
 
@@ -295,8 +216,8 @@ static void emit_jump(struct uc_struct* uc) {
     tcg_gen_op1i(tcg, INDEX_op_goto_ptr, tcgv_ptr_arg(tcg, code));
     gen_set_label(tcg, unknown);
     TCGTemp* arguments[2];
-    emit_call(engine, (void*)find_block, engine, TCG_CALL_NO_WG, tcgv_ptr_temp(tcg, code), 2,
-              arguments);
+    emit_call(&engine->calls, (void*)find_block, engine, TCG_CALL_NO_WG, tcgv_ptr_temp(tcg, code),
+              2, arguments);
     tcg_gen_op1i(tcg, INDEX_op_goto_ptr, tcgv_ptr_arg(tcg, code));
     tcg_temp_free_ptr(tcg, jump);
     tcg_temp_free_ptr(tcg, code);
@@ -313,10 +234,12 @@ void fill_seams(struct Engine* engine) {
         .emit_instruction = emit_instruction,
         .emit_access = emit_access,
         .emit_jump = emit_jump,
-        .detours = engine->detours,
+        .detours = engine->calls.detours,
         .table_offset = IN_LANE(shortcuts),
         .hits_offset = IN_LANE(hits),
         .table_size = ENGINE_SHORTCUTS,
     };
+    engine->calls.uc = engine->uc;
+    engine->calls.owner = engine->owner.self;
     engine->uc->seams = &engine->seams;
 }

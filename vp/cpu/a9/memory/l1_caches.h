@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cpu/a9/memory/l2_cache.h"
-#include "cpu/a9/memory/shortcuts.h"
 #include "cpu/a9/memory/translation.h"
+#include "cpu/cortex_a/shortcuts.h"
 
 namespace twoworlds::a9 {
 

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "cpu/a9/config.h"
-#include "cpu/a9/memory/bus_interface.h"
+#include "cpu/a9/surroundings.h"
+#include "cpu/cortex_a/bus_interface.h"
 #include "memory/line_cache.h"
 
 namespace twoworlds::a9 {

@@ -3,8 +3,9 @@
 
 #include <functional>
 
-#include "cpu/a9/memory/request.h"
 #include "cpu/a9/state.h"
+#include "cpu/a9/surroundings.h"
+#include "cpu/cortex_a/request.h"
 
 namespace twoworlds::a9 {
 

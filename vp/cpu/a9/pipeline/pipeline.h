@@ -5,7 +5,8 @@
 #pragma once
 
 #include "cpu/a9/pipeline/predictor.h"
-#include "cpu/a9/pipeline/stall_ledger.h"
+#include "cpu/a9/surroundings.h"
+#include "cpu/cortex_a/stall_ledger.h"
 
 namespace twoworlds::a9 {
 

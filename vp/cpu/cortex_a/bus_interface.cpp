@@ -1,10 +1,10 @@
-#include "cpu/a9/memory/bus_interface.h"
+#include "cpu/cortex_a/bus_interface.h"
 
 #include <cstring>
 
 #include "bus/inquiry.h"
 
-namespace twoworlds::a9 {
+namespace twoworlds::cortex_a {
 
 namespace {
 
@@ -15,10 +15,11 @@ const char* name_of_purpose(Purpose purpose) {
 
 } // namespace
 
-BusInterface::BusInterface(const sc_core::sc_module_name& name, Matrix& matrix, const Clock& clock,
-                           const AddressView& view, Host& host, bool timed, Witness witness)
+BusInterface::BusInterface(const sc_core::sc_module_name& name, unsigned cores, Matrix& matrix,
+                           const Clock& clock, const AddressView& view, Host& host, bool timed,
+                           Witness witness)
     : sc_module(name), matrix_(matrix), clock_(clock), view_(view), host_(host), timed_(timed),
-      witness_(std::move(witness)) {
+      witness_(std::move(witness)), sockets_("socket", cores) {
     for (auto& socket : sockets_) {
         matrix_.add_master(socket, clock_);
     }
@@ -46,7 +47,7 @@ BusInterface::Page BusInterface::discover(uint32_t key) {
         dmi.get_end_address() >= uint64_t{found.base} + kPageBytes - 1) {
         found.bytes = dmi.get_dmi_ptr() + (found.base - dmi.get_start_address());
         found.writable = dmi.is_write_allowed();
-        for (unsigned core = 0; core < kCores; ++core) {
+        for (unsigned core = 0; core < sockets_.size(); ++core) {
             found.paths[core] = matrix_.route(core, found.base).path;
         }
     }
@@ -219,4 +220,4 @@ bool BusInterface::backdoor(tlm::tlm_command command, uint32_t address, uint8_t*
     return true;
 }
 
-} // namespace twoworlds::a9
+} // namespace twoworlds::cortex_a

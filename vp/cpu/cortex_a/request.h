@@ -4,7 +4,7 @@
 #include "bus/port.h"
 #include "cpu/lockstep.h"
 
-namespace twoworlds::a9 {
+namespace twoworlds::cortex_a {
 
 enum class MemoryType : uint8_t { StronglyOrdered, Device, Normal };
 
@@ -34,7 +34,7 @@ struct Request {
     Lockstep::Runner* runner = nullptr;
     Tick reached = 0;
     bool timed = true; // not if it rides on an earlier transfer
-    uint32_t pc = 0;   // for explanations, as is the next
+    uint64_t pc = 0;   // for explanations, as is the next
     bool from_secure_code = false;
 
     bool writes() const { return purpose == Purpose::Write || purpose == Purpose::WriteBack; }
@@ -70,4 +70,4 @@ enum class Maintenance : uint8_t { Invalidate = 1, Clean = 2, CleanAndInvalidate
 inline bool cleans(Maintenance operation) { return operation != Maintenance::Invalidate; }
 inline bool invalidates(Maintenance operation) { return operation != Maintenance::Clean; }
 
-} // namespace twoworlds::a9
+} // namespace twoworlds::cortex_a

@@ -2,20 +2,25 @@
 
 #include <tlm_utils/simple_initiator_socket.h>
 
-#include "cpu/a9/memory/request.h"
-#include "cpu/a9/surroundings.h"
+#include "bus/matrix.h"
+#include "cpu/cortex_a/address_view.h"
+#include "cpu/cortex_a/request.h"
+#include "debug/host.h"
 
-namespace twoworlds::a9 {
+namespace twoworlds::cortex_a {
 
-// The cluster's way to the matrix. Memory moves by DMI; whatever a filter refuses, and every
+constexpr unsigned kMostCores = 4;
+
+// A cluster's way to the matrix. Memory moves by DMI; whatever a filter refuses, and every
 // device, takes a transaction.
 class BusInterface : public sc_core::sc_module {
   public:
     // Says which core is where, for an event.
     using Witness = std::function<Event(unsigned core)>;
 
-    BusInterface(const sc_core::sc_module_name& name, Matrix& matrix, const Clock& clock,
-                 const AddressView& view, Host& host, bool timed, Witness witness);
+    BusInterface(const sc_core::sc_module_name& name, unsigned cores, Matrix& matrix,
+                 const Clock& clock, const AddressView& view, Host& host, bool timed,
+                 Witness witness);
 
     Reply transfer(const Request& request, uint8_t* data, unsigned size);
     bool behind_l2(uint32_t address, bool secure) { return page(address, secure).behind_l2; }
@@ -30,7 +35,7 @@ class BusInterface : public sc_core::sc_module {
         const char* cache;
         Purpose purpose;
         uint32_t address;
-        std::optional<uint32_t> pc = std::nullopt; // if the core is not yet there
+        std::optional<uint64_t> pc = std::nullopt; // if the core is not yet there
     };
     // For a hit on a Non-secure line. Warns, once for each page, if memory would have refused.
     void check_hit(const Hit& hit) {
@@ -51,7 +56,7 @@ class BusInterface : public sc_core::sc_module {
         bool writable = false;
         uint32_t base = 0; // on the matrix
         uint8_t* bytes = nullptr;
-        std::array<Path*, kCores> paths{};
+        std::array<Path*, kMostCores> paths{};
     };
 
     static constexpr uint32_t kPageBytes = 4096;
@@ -81,9 +86,9 @@ class BusInterface : public sc_core::sc_module {
     Host& host_;
     bool timed_;
     Witness witness_;
-    sc_core::sc_vector<tlm_utils::simple_initiator_socket<BusInterface>> sockets_{"socket", kCores};
+    sc_core::sc_vector<tlm_utils::simple_initiator_socket<BusInterface>> sockets_;
     std::array<Page, 1024> pages_;
     std::set<uint32_t> warned_; // pages, with bit 0 for code
 };
 
-} // namespace twoworlds::a9
+} // namespace twoworlds::cortex_a

@@ -2,10 +2,10 @@
 
 #include <vector>
 
-#include "cpu/a9/memory/request.h"
+#include "cpu/cortex_a/request.h"
 #include "cpu/statistics.h"
 
-namespace twoworlds::a9 {
+namespace twoworlds::cortex_a {
 
 enum class Cause : uint8_t {
     Mispredict,
@@ -46,4 +46,4 @@ class StallLedger {
     std::vector<Account> accounts_;
 };
 
-} // namespace twoworlds::a9
+} // namespace twoworlds::cortex_a

@@ -1,6 +1,6 @@
-#include "cpu/a9/pipeline/stall_ledger.h"
+#include "cpu/cortex_a/stall_ledger.h"
 
-namespace twoworlds::a9 {
+namespace twoworlds::cortex_a {
 
 void StallLedger::charge(Cause cause, uint64_t cycles, const Reply& awaited) {
     charge(cause, cycles);
@@ -59,4 +59,4 @@ std::vector<Stall> StallLedger::describe(const std::vector<uint64_t>& counters,
     return rows;
 }
 
-} // namespace twoworlds::a9
+} // namespace twoworlds::cortex_a

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <array>
+#include <utility>
 #include <vector>
 
 #include "base/bits.h"
 #include "cpu/unicorn/engine.h"
 
-namespace twoworlds::a9 {
+namespace twoworlds::cortex_a {
 
 // The lines of the data cache that generated code may use with no call, by virtual address. Each
 // rests on a slot of the cache and an entry of the micro TLB, and is closed when either changes.
@@ -20,7 +21,7 @@ class Shortcuts {
 
     const EngineShortcut* table(bool privileged) const { return tables_[privileged].data(); }
 
-    void open(bool privileged, uint32_t line, const uint8_t* bytes, bool writable, unsigned slot,
+    void open(bool privileged, uint64_t line, const uint8_t* bytes, bool writable, unsigned slot,
               unsigned mapping) {
         const unsigned index = line / ENGINE_LINE % ENGINE_SHORTCUTS;
         if (of_slot_[slot] != index) { // another address of the same line
@@ -28,7 +29,7 @@ class Shortcuts {
             of_slot_[slot] = index;
         }
         of_mapping_[mapping].add(index);
-        tables_[privileged][index] = {line, writable ? line : uint32_t{ENGINE_CLOSED},
+        tables_[privileged][index] = {line, writable ? line : uint64_t{ENGINE_CLOSED},
                                       reinterpret_cast<uintptr_t>(bytes) - line, 0};
     }
 
@@ -70,4 +71,4 @@ class Shortcuts {
     std::vector<Indices> of_mapping_;
 };
 
-} // namespace twoworlds::a9
+} // namespace twoworlds::cortex_a
