@@ -19,6 +19,10 @@
 #define TKVM_SUBMIT TKVM_CALL(3)
 /* Returns a bit for each client that has had an answer since the last time. Only the kernel may. */
 #define TKVM_COLLECT TKVM_CALL(4)
+/* (client, low, high) Says who an attached client is, once, in 16 bytes that are not all zero and
+ * that mean the same after a reboot, such as a VM's name. Its keys are kept under them, so a client
+ * without an identity has none. Only the kernel may. */
+#define TKVM_IDENTIFY TKVM_CALL(5)
 
 #define TKVM_OK 0
 #define TKVM_UNKNOWN_CALL (-1)
