@@ -4,23 +4,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from twoworlds._architecture import Architecture, Chip, mode_in_words
 from twoworlds._core import Halt, Platform
 from twoworlds._errors import InputError
 from twoworlds._execution import Execution, Stop
-from twoworlds._registers import CORES
 from twoworlds._symbols import Located, Symbols
-
-_MODES = {
-    0x10: "User",
-    0x11: "FIQ",
-    0x12: "IRQ",
-    0x13: "Supervisor",
-    0x16: "Monitor",
-    0x17: "Abort",
-    0x1B: "Undefined",
-    0x1F: "System",
-}
-_EXCEPTION_NUMBER = 0x1FF
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,39 +17,33 @@ class Location:
 
     core: int
     world: str  # "secure" or "non-secure"
-    mode: str  # such as "Thread", "Handler", "Supervisor" or "Monitor"
+    mode: str  # such as "Thread", "Handler", "Supervisor", "Monitor" or "EL1"
     pc: int
     function: str | None
     image: str | None
 
     def __repr__(self) -> str:
         function = f" in {self.function}" if self.function else ""
-        state = f"{self.world.capitalize()}, {self.mode} mode"
+        state = f"{self.world.capitalize()}, {mode_in_words(self.mode)}"
         return f"CPU{self.core} ({state}) at {self.pc:#010x}{function}"
 
 
-def locate(platform: Platform, symbols: Symbols, core: int) -> Location:
+def locate(platform: Platform, architecture: Architecture, symbols: Symbols, core: int) -> Location:
     values = platform.core_registers(core)
     pc, secure = values["pc"], bool(values["secure"])
-    if "cpsr" in values:
-        mode = _MODES[values["cpsr"] & 0x1F]
-    else:
-        mode = "Handler" if values["xpsr"] & _EXCEPTION_NUMBER else "Thread"
+    mode = architecture.mode(values)
     found = symbols.function_at(pc, secure, platform.physical(core, pc))
     names = (found.name, found.image) if found else (None, None)
     return Location(core, "secure" if secure else "non-secure", mode, pc, *names)
 
 
-def checked_core(core: int) -> int:
-    if core not in CORES.values():
-        raise InputError(f"there is no core {core!r}; choose 0 or 1")
-    return core
-
-
 class Debugger:
-    """`time` is a limit in picoseconds. Without a `core`, either will do."""
+    """`time` is a limit in picoseconds. Without a `core`, any will do."""
 
-    def __init__(self, platform: Platform, symbols: Symbols, execution: Execution) -> None:
+    def __init__(
+        self, platform: Platform, chip: Chip, symbols: Symbols, execution: Execution
+    ) -> None:
+        self._chip = chip
         self._platform = platform
         self._symbols = symbols
         self._execution = execution
@@ -70,8 +52,9 @@ class Debugger:
         if isinstance(target, Located):
             address = target.symbol.address
             return self._run(time, core, lambda h: self._is_in(target, h), breakpoints={address})
-        if not 0 <= target < 1 << 32:
-            raise InputError(f"{target:#x} is not a 32-bit address")
+        architecture = self._chip.architecture
+        if not architecture.is_address(target):
+            raise InputError(f"{target:#x} is not a {architecture.bits}-bit address")
         return self._run(time, core, breakpoints={target & ~1})
 
     def run_to_world_switch(self, time: int | None, core: int | None) -> Stop:
@@ -120,7 +103,7 @@ class Debugger:
         **wishes: object,
     ) -> Stop:
         execution = self._execution
-        cores = CORES.values() if core is None else [checked_core(core)]
+        cores = self._chip.cores if core is None else [self._chip.checked_core(core)]
         end = None if time is None else execution.now + time
         with self.watching(**wishes):
             while True:
@@ -133,7 +116,6 @@ class Debugger:
                     return stop
 
     def _is_in(self, function: Located, halt: Halt) -> bool:
-        """Several images can run at one virtual address."""
-        if function.physical != function.symbol.address:
-            return self._platform.physical(halt.core, halt.address) == function.physical
-        return locate(self._platform, self._symbols, halt.core).image in (function.image, None)
+        secure = bool(self._platform.core_registers(halt.core)["secure"])
+        physical = self._platform.physical(halt.core, halt.address)
+        return self._symbols.is_entry(function, halt.address, secure, physical)

@@ -4,13 +4,13 @@ import bisect
 import functools
 import io
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 import capstone
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
+from twoworlds._architecture import PHYSICAL_END, Architecture
 from twoworlds._core import Platform
 from twoworlds._display import table
 from twoworlds._errors import InputError
@@ -19,7 +19,9 @@ from twoworlds._symbols import Located, Symbols
 
 _USUAL_COUNT = 8
 _MOST = 2000
-_ARM, _THUMB, _DATA = "$a", "$t", "$d"  # the symbols with which an assembler marks each stretch
+# The symbols with which an assembler marks each stretch.
+_ARM, _THUMB, _DATA = "$a", "$t", "$d"
+_MARKS = (_ARM, _THUMB, _DATA, "$x")
 _IT = 0xBF00  # with the IT state in its low byte, it is an IT instruction for the rest of a block
 
 
@@ -52,16 +54,18 @@ class Disassembly(list[Instruction]):
 
 
 class Disassembler:
-    def __init__(self, platform: Platform, symbols: Symbols, core: int) -> None:
+    def __init__(
+        self, platform: Platform, architecture: Architecture, symbols: Symbols, core: int
+    ) -> None:
         self._platform = platform
+        self._architecture = architecture
+        self._virtual = Memory(platform, core, architecture.bits)
         self._symbols = symbols
         self._core = core
         values = platform.core_registers(core)
         self._pc, self._secure = values["pc"], bool(values["secure"])
-        self._m_profile = "xpsr" in values
-        status = values["xpsr" if self._m_profile else "cpsr"]
-        self._state = _THUMB if self._m_profile or status & 0x20 else _ARM
-        self._it_state = status >> 25 & 3 | status >> 8 & 0xFC
+        self._state = _THUMB if architecture.in_thumb(values) else _ARM
+        self._it_state = architecture.it_state(values)
 
     def __call__(self, start: Located | int | None, count: int | None) -> Disassembly:
         """A symbol is read where its image lies, if that is memory; the rest through the core."""
@@ -78,16 +82,16 @@ class Disassembler:
         return Disassembly([line for line in lines if not end or line.address < end], self._pc)
 
     def _translated(self, address: int) -> int:
-        Memory(self._platform, self._core).read(address, 2)  # or say why not
+        self._virtual.read(address, 2)  # or say why not
         return self._platform.physical(self._core, address) or 0
 
     def _read(self, address: int, offset: int, count: int, named: bool) -> list[Instruction]:
         secure = self._secure or named
         owner = self._symbols.function_at(address, secure, address + offset)
-        if named and self._platform.read(address + offset, 2):
+        if named and address + offset < PHYSICAL_END and self._platform.read(address + offset, 2):
             memory, start = Memory(self._platform), address + offset
         else:
-            memory, start = Memory(self._platform, self._core), address
+            memory, start = self._virtual, address
         code = memory.read(start, 2)
         with suppress(InputError):  # memory may end
             while len(code) < 4 * count:
@@ -111,8 +115,7 @@ class Disassembler:
 
     def _stretch(self, address: int, owner: Located | None) -> tuple[str, int | None]:
         """What lies at an address, and for how many bytes."""
-        image = self._symbols.images[owner.image] if owner else None
-        elf = image.read_bytes() if isinstance(image, Path) else image.elf if image else None
+        elf = self._symbols.loaded[owner.image].elf if owner else None
         marks = _stretches(elf) if elf else []
         after = bisect.bisect_right(marks, address, key=lambda mark: mark[0])
         state = marks[after - 1][1] if after and address != self._pc else self._state
@@ -120,17 +123,14 @@ class Disassembler:
 
     def _decode(self, code: bytes, address: int, state: str) -> list[tuple[int, str, int | None]]:
         """At least one line: its size, its text, and where it branches to."""
-        mode = capstone.CS_MODE_THUMB if state == _THUMB else capstone.CS_MODE_ARM
-        if self._m_profile:
-            mode |= capstone.CS_MODE_MCLASS | capstone.CS_MODE_V8
-        decoder = capstone.Cs(capstone.CS_ARCH_ARM, mode)
+        decoder = self._architecture.decoder(state == _THUMB)
         decoder.detail = True
         in_block = address == self._pc and self._it_state & 0xF
         prefix = (_IT | self._it_state).to_bytes(2, "little") if in_block else b""
         lines = []
         for found in [] if state == _DATA else decoder.disasm(prefix + code, address - len(prefix)):
             relative = found.group(capstone.CS_GRP_BRANCH_RELATIVE)
-            target = found.operands[-1].imm % (1 << 32) if relative else None
+            target = found.operands[-1].imm % (1 << self._architecture.bits) if relative else None
             if found.address >= address:
                 lines.append((found.size, f"{found.mnemonic} {found.op_str}".strip(), target))
         if lines:
@@ -146,4 +146,4 @@ class Disassembler:
 def _stretches(elf: bytes) -> list[tuple[int, str]]:
     symbols = ELFFile(io.BytesIO(elf)).get_section_by_name(".symtab")
     found = symbols.iter_symbols() if isinstance(symbols, SymbolTableSection) else ()
-    return sorted((s["st_value"], s.name[:2]) for s in found if s.name[:2] in (_ARM, _THUMB, _DATA))
+    return sorted((s["st_value"], s.name[:2]) for s in found if s.name[:2] in _MARKS)

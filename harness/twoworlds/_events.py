@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from twoworlds._architecture import mode_in_words
 from twoworlds._display import table
 
 
@@ -83,7 +84,7 @@ class Event(Ruling):
         running = f", executing `{self.instruction}`" if self.instruction else ""
         lines = [
             str(self),
-            self.mode and f"The core was in {self.mode} mode{running}.",
+            self.mode and f"The core was in {mode_in_words(self.mode)}{running}.",
             self.rule and f"{self.unit}: {self.rule}.",
             *(f"{line}." for line in self._history()),
             self._consequence(),

@@ -10,7 +10,6 @@ from twoworlds._core import Halt, Platform
 from twoworlds._observe import Observation
 from twoworlds._units import PICOSECONDS
 
-UARTS = ("uart0", "uart1")
 _SLICE = PICOSECONDS // 1000
 _LONGEST_RUN = 100 * 86400 * PICOSECONDS
 _KEPT_OUTPUT = 16 << 20
@@ -30,8 +29,8 @@ _HALTS: dict[str, Halted] = {
 
 
 class Execution:
-    def __init__(self, platform: Platform, console: str) -> None:
-        self.output = {uart: bytearray() for uart in UARTS}
+    def __init__(self, platform: Platform, uarts: tuple[str, ...], console: str) -> None:
+        self.output = {uart: bytearray() for uart in uarts}
         self.observation: Observation | None = None
         self.core = 0  # the one that halted last
         self._platform = platform
@@ -92,7 +91,7 @@ class Execution:
         """Returns what the console printed."""
         with self._ctrl_c:  # so that nothing taken from the platform is lost
             self._platform.run_until(end)
-            printed = {uart: self._platform.take_output(uart) for uart in UARTS}
+            printed = {uart: self._platform.take_output(uart) for uart in self.output}
             for uart, kept in self.output.items():
                 kept += printed[uart]
                 del kept[:-_KEPT_OUTPUT]

@@ -4,8 +4,7 @@ import functools
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-import capstone
-
+from twoworlds._architecture import CHIPS, PHYSICAL_END, Architecture
 from twoworlds._board import Board
 from twoworlds._core import Platform
 from twoworlds._errors import InputError, suggest
@@ -16,7 +15,6 @@ from twoworlds._units import PICOSECONDS
 
 Access = Literal["read", "write", "fetch"]
 
-_OTHER_MASTERS = {2: "the DMA engine", 3: "the BootROM or devcfg", 4: "gem0", 5: "gem1"}
 _NOT_BY_THE_INSTRUCTION = ("fetch", "write-back")
 _SECURE_ALIAS = 0x1000_0000
 
@@ -69,7 +67,7 @@ class Explainer:
     def __init__(self, platform: Platform, board: Board, symbols: Symbols) -> None:
         self._platform = platform
         self._symbols = symbols
-        self._m_profile = board._file.board == "musca-a"
+        self._chip = CHIPS[board._file.board]
         self._devices = {
             base: name
             for name, device in board._file.for_platform()["devices"].items()
@@ -87,7 +85,7 @@ class Explainer:
                 raise InputError(
                     f"unknown {kind} {given!r}; {suggest(str(given), get_args(known))}"
                 )
-        if not isinstance(address, int) or not 0 <= address < 1 << 32:
+        if not isinstance(address, int) or not 0 <= address < PHYSICAL_END:
             raise InputError(f"{address!r} is not a 32-bit address")
         number = get_args(Access).index(access)
         found = self._platform.inquire(core, address, number, world == "secure", privileged)
@@ -117,7 +115,7 @@ class Explainer:
         if not fields["actor"]:
             function = self._function(pc, fields["secure"], physical_pc)
         if code is not None and fields["access"] not in _NOT_BY_THE_INSTRUCTION:
-            instruction = _disassemble(code, pc, thumb, self._m_profile)
+            instruction = _disassemble(code, pc, thumb, self._chip.architecture)
         return Event(**fields, **self._ruling(**ruling), function=function, instruction=instruction)
 
     def _ruling(
@@ -133,21 +131,18 @@ class Explainer:
         return {**fields, "register_value": value, "rule": rule.format(index), "writer": written}
 
     def _writer(self, time: int, master: int, secure: bool, pc: int) -> Writer:
-        actor = _OTHER_MASTERS.get(master, "")
-        function = None if actor else self._function(pc, secure, pc)
+        actor = self._chip.other_masters.get(master, "")
+        function = None if actor else self._function(pc, secure, None)
         return Writer(time / PICOSECONDS, master, secure, pc, function, actor)
 
-    def _function(self, pc: int, secure: bool, physical: int) -> str | None:
+    def _function(self, pc: int, secure: bool, physical: int | None) -> str | None:
         found = self._symbols.function_at(pc, secure, physical)
         return found.name if found else None
 
 
 @functools.lru_cache(1024)
-def _disassemble(code: int, address: int, thumb: bool, m_profile: bool) -> str:
-    mode = capstone.CS_MODE_THUMB if thumb else capstone.CS_MODE_ARM
-    if m_profile:
-        mode |= capstone.CS_MODE_MCLASS | capstone.CS_MODE_V8
-    decoder = capstone.Cs(capstone.CS_ARCH_ARM, mode)
+def _disassemble(code: int, address: int, thumb: bool, architecture: Architecture) -> str:
+    decoder = architecture.decoder(thumb)
     for _, _, mnemonic, operands in decoder.disasm_lite(code.to_bytes(4, "little"), address, 1):
         return f"{mnemonic} {operands}".strip()
     return ""

@@ -3,7 +3,7 @@
 import functools
 import io
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from elftools.elf.sections import SymbolTableSection
 from intelhex import IntelHex, IntelHexError
 
 from twoworlds import _boot_image
+from twoworlds._architecture import AARCH32, AARCH64, PHYSICAL_END, Architecture
 from twoworlds._document import exists, read_file
 from twoworlds._errors import InputError
 from twoworlds._limits import LARGEST_HEX, LARGEST_IMAGE, check_size
@@ -38,6 +39,8 @@ class Image:
     segments: list[tuple[int, bytes]]
     entry: int | None = None
     elf: bytes | None = None
+    # Of an ELF file's segments: the address at which each runs, where it is loaded, and its size.
+    spans: tuple[tuple[int, int, int], ...] = ()
 
     @property
     def boots(self) -> bool:
@@ -47,6 +50,22 @@ class Image:
             and _boot_image.is_boot_image(content)
             for address, content in self.segments
         )
+
+    def physical(self, address: int) -> int:
+        """Only an address too wide to be physical is known to be mapped, and not copied to."""
+        for start, load, size in self.spans if address >= PHYSICAL_END else ():
+            if 0 <= address - start < size:
+                return load + address - start
+        return address
+
+    def bytes_at(self, address: int, length: int) -> bytes:
+        """At most so many of those that run there."""
+        for start, load, size in self.spans:
+            if 0 <= address - start < size:
+                return dict(self.segments).get(load, b"")[
+                    address - start : address - start + length
+                ]
+        return b""
 
     def symbols(self) -> list[Symbol]:
         try:
@@ -86,8 +105,11 @@ def _symbols_in(content: bytes) -> list[Symbol]:
     ]
 
 
-def read_image(source: str | Path) -> Image:
-    """An ELF file, an Intel HEX file, a BOOT.BIN, or FILE@ADDRESS."""
+def read_image(source: str | Path, architecture: Architecture | None = None) -> Image:
+    """An ELF file, an Intel HEX file, a BOOT.BIN, or FILE@ADDRESS.
+
+    Give the `architecture` if it is to be loaded, and not only looked into.
+    """
     name, at, address = str(source).rpartition("@")
     if at and not exists(source):
         try:
@@ -101,7 +123,7 @@ def read_image(source: str | Path) -> Image:
         content = read_file(Path(source), LARGEST_IMAGE)
         text = content.removeprefix(b"\xef\xbb\xbf")
         if content.startswith(_ELF_MAGIC):
-            image = _read_elf(str(source), content)
+            image = _read_elf(str(source), content, architecture)
         elif _boot_image.is_boot_image(content):
             _check_whole(str(source), content, _boot_image.parts(content))
             image = Image(str(source), [(_boot_image.FLASH_BASE, content)])
@@ -116,22 +138,33 @@ def read_image(source: str | Path) -> Image:
     return image
 
 
-def _read_elf(name: str, content: bytes) -> Image:
+def _check_header(name: str, elf: ELFFile, architecture: Architecture | None) -> None:
+    wanted = architecture or (AARCH64 if elf.elfclass == 64 else AARCH32)
+    found = (elf["e_machine"], elf.elfclass, elf.little_endian)
+    if found != (wanted.elf_machine, wanted.bits, True):
+        order = "little" if elf.little_endian else "big"
+        raise InputError(
+            f"{name}: ELF header: it is for {elf.elfclass}-bit {order}-endian "
+            f"{elf.get_machine_arch()}, and this board runs "
+            f"{wanted.bits}-bit little-endian {wanted.elf_name}"
+        )
+    # Linux is linked as position-independent, and its symbols are of use all the same.
+    if elf["e_type"] != "ET_EXEC" and (architecture or elf["e_type"] != "ET_DYN"):
+        raise InputError(f"{name}: ELF header: it is {elf['e_type']}, not a linked executable")
+
+
+def _read_elf(name: str, content: bytes, architecture: Architecture | None) -> Image:
     try:
         elf = ELFFile(io.BytesIO(content))
-        if elf["e_machine"] != "EM_ARM" or elf.elfclass != 32 or not elf.little_endian:
-            order = "little" if elf.little_endian else "big"
-            raise InputError(
-                f"{name}: ELF header: it is for {elf.elfclass}-bit {order}-endian "
-                f"{elf.get_machine_arch()}, and this board runs 32-bit little-endian Arm"
-            )
-        if elf["e_type"] != "ET_EXEC":
-            raise InputError(f"{name}: ELF header: it is {elf['e_type']}, not a linked executable")
+        _check_header(name, elf, architecture)
         ends = {"section table": elf["e_shoff"] + elf["e_shnum"] * elf["e_shentsize"]}
-        segments, total = [], 0
+        segments, spans, total = [], [], 0
         for number in range(elf.num_segments()):
             header = elf._get_segment_header(number)
-            if header["p_type"] == "PT_LOAD" and header["p_filesz"]:
+            if header["p_type"] != "PT_LOAD":
+                continue
+            spans.append((header["p_vaddr"], header["p_paddr"], header["p_memsz"]))
+            if header["p_filesz"]:
                 end = ends[f"segment {number}"] = header["p_offset"] + header["p_filesz"]
                 segments.append((header["p_paddr"], content[header["p_offset"] : end]))
                 total += len(segments[-1][1])  # they may all name the same bytes
@@ -141,7 +174,8 @@ def _read_elf(name: str, content: bytes) -> Image:
             f"{name}: ELF headers: truncated or damaged at {len(content)} bytes ({error})"
         ) from None
     _check_whole(name, content, sorted(ends.items(), key=lambda entry: entry[1]))
-    return Image(name, segments, elf["e_entry"], content)
+    image = Image(name, segments, None, content, tuple(spans))
+    return replace(image, entry=image.physical(elf["e_entry"]))
 
 
 def _check_whole(name: str, content: bytes, ends: Iterable[tuple[str, int]]) -> None:

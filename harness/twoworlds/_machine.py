@@ -4,15 +4,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from twoworlds._architecture import CHIPS, M_PROFILE, PHYSICAL_END
 from twoworlds._board import Board, load_board
 from twoworlds._caches import cache_lines
 from twoworlds._core import Platform
-from twoworlds._debugger import Debugger, Location, checked_core, locate
+from twoworlds._debugger import Debugger, Location, locate
 from twoworlds._disassembly import Disassembler, Disassembly
 from twoworlds._display import table
 from twoworlds._errors import InputError, suggest
 from twoworlds._events import Event
-from twoworlds._execution import UARTS, EachSlice, Execution
+from twoworlds._execution import EachSlice, Execution
 from twoworlds._execution import Stop as Stop
 from twoworlds._explain import Access, Answer, Explainer
 from twoworlds._firmware import Firmware
@@ -20,7 +21,7 @@ from twoworlds._images import Image, read_image
 from twoworlds._memory import Memory
 from twoworlds._observe import Observation, Profile, Timing
 from twoworlds._owners import Owners
-from twoworlds._registers import CORES, Registers, World, read_registers
+from twoworlds._registers import Registers, World, read_registers
 from twoworlds._security_map import Interrupt, Range, address_ranges, interrupts
 from twoworlds._statistics import Statistics
 from twoworlds._symbols import Located, Symbols
@@ -57,15 +58,19 @@ class Machine:
         timing: bool = True,
     ) -> None:
         self.board = board if isinstance(board, Board) else load_board(board)
+        self._chip = CHIPS[self.board._file.board]
+        self._architecture = self._chip.architecture
         self._platform = Platform(self.board._for_platform(), timing)
-        self._execution = Execution(self._platform, self.board._file.console)
+        self._execution = Execution(self._platform, self._chip.uarts, self.board._file.console)
         self._events: list[Event] = []
-        self._images = [read_image(image) for image in images]
-        self._symbols = Symbols({image.name: image for image in self._images})
+        self._images = [read_image(image, self._architecture) for image in images]
+        self._symbols = Symbols(
+            {image.name: image for image in self._images}, {}, self._platform.read
+        )
         self._owners = Owners.of_images(self._images)
         entry = self.board._file.entry(self._images)
         if entry is not None:
-            self._platform.set_entry(entry & 0xFFFF_FFFF)
+            self._platform.set_entry(entry % PHYSICAL_END)
         for image in self._images:
             self._load(image)
 
@@ -78,7 +83,7 @@ class Machine:
     @classmethod
     def _from_firmware(cls, firmware: Firmware, board: Board, *, timing: bool = True) -> Self:
         machine = cls(firmware.board or board, [firmware.flash], timing=timing)
-        machine._symbols = Symbols(firmware.elf_files, firmware.relocations)
+        machine._symbols = Symbols(firmware.elf_files, firmware.relocations, machine._platform.read)
         machine._owners = Owners.of_regions(firmware.regions)
         return machine
 
@@ -126,7 +131,7 @@ class Machine:
         return self._debugger().step(count, picoseconds(time), self._core(core))
 
     def where(self, core: int | None = None) -> Location:
-        return locate(self._platform, self._symbols, self._core(core))
+        return locate(self._platform, self._architecture, self._symbols, self._core(core))
 
     def disassemble(
         self,
@@ -138,7 +143,8 @@ class Machine:
     ) -> Disassembly:
         """A whole function, or eight instructions from an address or the core's next one."""
         found = self._function(start, image) if isinstance(start, str) else start
-        return Disassembler(self._platform, self._symbols, self._core(core))(found, count)
+        known = (self._platform, self._architecture, self._symbols)
+        return Disassembler(*known, self._core(core))(found, count)
 
     @property
     def time(self) -> float:
@@ -208,7 +214,7 @@ class Machine:
 
     def trace(self, file: str | Path, *, functions: bool = False, every: str = "100us") -> Trace:
         """Streams what happens from now on to a file for Perfetto. `every` samples the stalls."""
-        trace = Trace(file, functions, every)
+        trace = Trace(file, self._chip.core_names, functions, every)
         self._tracer.add(trace)
         return trace
 
@@ -232,19 +238,24 @@ class Machine:
     ) -> Timing:
         """From each time that an interrupt is raised to its handler's first instruction.
 
-        `number` is an IRQ's on the Musca-A, with -1 for SysTick, and a GIC id on the Zynq.
+        `number` is an IRQ's on the Musca-A, with -1 for SysTick, and a GIC id elsewhere.
         If guests take turns with it, say `shared`: only its last raising then counts.
         """
         found = self._function(handler, image)
-        per_core = self.board._file.board == "musca-a"
-        return self._observe().time_interrupt(number, found, per_core=per_core, shared=shared)
+        return self._observe().time_interrupt(
+            number,
+            found,
+            per_core=not Names(self.board).is_shared(number),
+            per_world=self._architecture is M_PROFILE,
+            shared=shared,
+        )
 
     def registers(self, unit: str | None = None, world: World | None = None) -> Registers:
         """Those of a core such as "cpu0", or of a device such as "timer0".
 
-        A core's banked registers end in _s and _ns. With a `world`, there is that bank alone.
+        Those that a core has for each world end in _s and _ns. A `world` gives that bank alone.
         """
-        return read_registers(self._platform, unit or f"cpu{self._core(None)}", world)
+        return read_registers(self._platform, self._chip, unit or f"cpu{self._core(None)}", world)
 
     def address_of(self, symbol: str, image: str | None = None) -> int:
         """Its physical address. `image` is one of a system's partitions, or "hypervisor"."""
@@ -257,17 +268,17 @@ class Machine:
 
     def read(self, address: int, length: int, *, core: int | None = None) -> bytes:
         """Past every filter, without side effects. With a `core`, the address is virtual."""
-        return Memory(self._platform, core and checked_core(core)).read(address, length)
+        return self._memory(core).read(address, length)
 
     def write(self, address: int, content: bytes, *, core: int | None = None) -> None:
         """To RAM or flash, past every filter. With a `core`, the address is virtual."""
-        Memory(self._platform, core and checked_core(core)).write(address, content)
+        self._memory(core).write(address, content)
 
     def __repr__(self) -> str:
         return f"<Machine: {self._title()}>"
 
     def _repr_html_(self) -> str:
-        rows = [(f"cpu{core}", str(self.where(core))) for core in CORES.values()]
+        rows = [(f"cpu{core}", str(self.where(core))) for core in self._chip.cores]
         rows.append(("events", str(len(self.events))))
         rows.append(("console", "\n".join(self.console.splitlines()[-_SHOWN_LINES:])))
         return table(self._title(), rows)
@@ -278,10 +289,14 @@ class Machine:
 
     def _core(self, core: int | None) -> int:
         """Unless one is named, the one that halted last."""
-        return self._execution.core if core is None else checked_core(core)
+        return self._execution.core if core is None else self._chip.checked_core(core)
+
+    def _memory(self, core: int | None) -> Memory:
+        core = core and self._chip.checked_core(core)
+        return Memory(self._platform, core, self._architecture.bits)
 
     def _debugger(self) -> Debugger:
-        return Debugger(self._platform, self._symbols, self._execution)
+        return Debugger(self._platform, self._chip, self._symbols, self._execution)
 
     def _load(self, image: Image) -> None:
         for address, content in image.segments:
@@ -310,6 +325,6 @@ class Machine:
         return found
 
     def _uart(self, name: str) -> str:
-        if name not in UARTS:
-            raise InputError(f"unknown UART {name!r}; {suggest(name, UARTS)}")
+        if name not in self._chip.uarts:
+            raise InputError(f"unknown UART {name!r}; {suggest(name, self._chip.uarts)}")
         return name

@@ -233,7 +233,7 @@ def _check(machine: Machine, stop: Stop) -> None:
 
 def _usage(machine: Machine) -> dict[str, float]:
     names = ("instructions", "busy_cycles", "stall_cycles")
-    totals = {f"cpu{core}.{name}": 0.0 for core in (0, 1) for name in names}
+    totals = {f"{core}.{name}": 0.0 for core in machine._chip.core_names for name in names}
     for core, state, cycles, instructions, _ in machine._platform.usage():
         totals[f"cpu{core}.instructions"] += instructions
         totals[f"cpu{core}.busy_cycles"] += 0 if state == "asleep" else cycles

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from twoworlds._architecture import PHYSICAL_END
 from twoworlds._core import Platform
 from twoworlds._errors import InputError
 
@@ -10,11 +11,12 @@ _PIECE = 1 << 20  # so that an absurd length fails before its bytes are allocate
 
 
 class Memory:
-    """At physical addresses, or as `core` now translates them."""
+    """At physical addresses, or at virtual ones of so many `bits`, as `core` now maps them."""
 
-    def __init__(self, platform: Platform, core: int | None = None) -> None:
+    def __init__(self, platform: Platform, core: int | None = None, bits: int = 32) -> None:
         self._platform = platform
         self._core = core
+        self._end = PHYSICAL_END if core is None else 1 << bits
 
     def read(self, address: int, length: int) -> bytes:
         failure = f"the board cannot read {length} bytes at {address:#010x}"
@@ -37,7 +39,7 @@ class Memory:
     def _pieces(self, address: int, length: int, failure: str) -> Iterator[tuple[int, int]]:
         """Physical addresses, with lengths."""
         end = address + length
-        if not (0 <= address < 1 << 32 and address <= end <= 1 << 32):
+        if not (0 <= address < self._end and address <= end <= self._end):
             raise InputError(failure)
         if self._core is None:
             yield from ((at, min(end - at, _PIECE)) for at in range(address, end, _PIECE))

@@ -86,8 +86,10 @@ class Observation:
             summed = pd.DataFrame(rows, columns=keys + sums).groupby(keys)[sums].sum()
             return summed.sort_values("cycles", ascending=False, kind="stable").reset_index()
 
+        # Of one type whatever their values: pandas mixes signed and unsigned numbers into floats.
+        places = {"address": "uint64", "size": "uint64"}
         return Profile(
-            table(functions, ["address", "size"], ["calls", "instructions", "cycles"]),
+            table(functions, [*places], ["calls", "instructions", "cycles"]).astype(places),
             table(stalls, ["port", "target", "cause", "culprit"], ["cycles"]),
         )
 
@@ -102,14 +104,14 @@ class Observation:
         return timing
 
     def time_interrupt(
-        self, number: int, handler: Located, *, per_core: bool, shared: bool
+        self, number: int, handler: Located, *, per_core: bool, per_world: bool, shared: bool
     ) -> Timing:
-        """With `per_core`, each core and world has an interrupt of that number to itself."""
+        """Each core, and each world too, may have an interrupt of that number to itself."""
         timing, symbols = Timing(), self._symbols
         raised: dict[object, int] = {}
 
         def listen(mark: Mark) -> None:
-            line = (mark.core, mark.secure) if per_core else None
+            line = (per_core and mark.core, per_world and mark.secure)
             if mark.kind == "raised" and mark.value == number:
                 raised[line] = mark.time if shared else raised.get(line, mark.time)
             elif mark.kind == "called" and _is_in(symbols, handler, mark) and line in raised:
@@ -126,7 +128,4 @@ class Observation:
 
 def _is_in(symbols: Symbols, function: Located, mark: Mark) -> bool:
     """No method: a listener that held its Observation would keep a dropped machine's memory."""
-    if mark.address != function.symbol.address:
-        return False
-    found = symbols.function_at(mark.address, mark.secure, mark.physical)
-    return found is not None and found.image == function.image
+    return symbols.is_entry(function, mark.address, mark.secure, mark.physical)

@@ -19,7 +19,8 @@ SystemName = Annotated[
     str, typer.Argument(metavar="SYSTEM", help="A system file, or a stock system such as tzm-amp.")
 ]
 BoardName = Annotated[
-    str | None, typer.Option("--board", metavar="BOARD", help="musca-a, zynq7000, or a board file.")
+    str | None,
+    typer.Option("--board", metavar="BOARD", help="musca-a, zynq7000, juno, or a board file."),
 ]
 Set = Annotated[
     list[str] | None,

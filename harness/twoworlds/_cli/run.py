@@ -126,7 +126,7 @@ def run(
         print_profile(**vars(machine.profile()))
     if stop == "idle":
         say(f"at {machine.time * 1e3:g} ms all cores sleep, and nothing can wake them")
-    for uart in ("uart0", "uart1"):
+    for uart in machine._chip.uarts:
         if uart != machine.board._file.console and machine.uart_output(uart):
             say(f"{uart} printed something too; see it with --set console={uart}")
     for overrun in result.overruns:

@@ -1,3 +1,4 @@
+import re
 import tomllib
 from typing import Annotated
 
@@ -84,7 +85,7 @@ def sweep(
 
     rows = table.to_dict("records")
     metrics = [name for name in table.columns[len(typed) + 2 :] if not name.endswith(".min")]
-    shown = [name for name in metrics if not name.startswith(("cpu0.", "cpu1."))] or metrics
+    shown = [name for name in metrics if not re.match(r"cpu\d\.", name)] or metrics
     print_table(
         [*typed, "status", *shown],
         [

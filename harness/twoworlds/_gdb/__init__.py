@@ -66,6 +66,6 @@ def _script(symbols: Symbols) -> str:
             path = Path(image if isinstance(image, Path) else image.name).absolute()
             command = "add-symbol-file" if lines else "file"
             # Secure tasks run at a guest's addresses, where GDB could not tell them apart.
-            comment = "# " if symbols.relocations.get(name) else ""
+            comment = "# " if symbols.is_task(name) else ""
             lines.append(f"{comment}{command} {json.dumps(str(path), ensure_ascii=False)}\n")
     return "".join(lines)

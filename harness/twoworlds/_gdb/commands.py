@@ -1,22 +1,20 @@
-"""The answer to each of GDB's packets. Thread 1 is CPU0, and thread 2 is CPU1."""
+"""The answer to each of GDB's packets. Thread 1 is CPU0, thread 2 is CPU1, and so on."""
 
 import re
 from collections.abc import Callable
 
+from twoworlds._architecture import mode_in_words
 from twoworlds._errors import InputError
 from twoworlds._gdb.control import Control, Ending
 from twoworlds._gdb.description import Description
 from twoworlds._gdb.link import ERROR, LONGEST
 from twoworlds._machine import Machine
-from twoworlds._registers import CORES
 
 _OK = b"OK"
 _UNSUPPORTED = b""
 _NAME = re.compile(rb"[qQv][A-Za-z]*\??|.?", re.DOTALL)
-_NUMBER = rb"([0-9a-fA-F]{1,8})"
+_NUMBER = rb"([0-9a-fA-F]{1,16})"
 _BYTES = rb"((?:[0-9a-fA-F]{2})*)"
-_THREAD = rb"(-1|[012])"
-_ACTION = rb";(?:([cs])|([CS])[0-9a-fA-F]{2})(?::" + _THREAD + rb")?"
 _SIGNAL = rb"[0-9a-fA-F]{2}"  # a board has no use for it
 _CATCHES = {"world": "halt_on_world_switch", "fault": "halt_on_fault"}
 _SHOWN_EVENTS = 10
@@ -32,7 +30,11 @@ class Commands:
     def __init__(self, machine: Machine, control: Control) -> None:
         self._machine = machine
         self._control = control
-        self._description = Description(machine._platform)
+        self._description = Description(machine._platform, machine._chip)
+        threads = [b"%x" % (core + 1) for core in machine._chip.cores]
+        one = b"|".join(threads)
+        thread = b"(-1|0|%s)" % one  # or all, or any
+        self._action = rb";(?:([cs])|([CS])[0-9a-fA-F]{2})(?::%s)?" % thread
         self._chosen = b"-1"  # the thread that `s` steps
         point = rb"([0-4])," + _NUMBER + b"," + _NUMBER
         span = _NUMBER + b"," + _NUMBER
@@ -42,13 +44,13 @@ class Commands:
             b"qSupported": (rb"(?::.*)?", lambda: features),
             b"qXfer": (rb":features:read:target\.xml:" + span, self._describe),
             b"qAttached": (b"", lambda: b"1"),
-            b"qfThreadInfo": (b"", lambda: b"m1,2"),
+            b"qfThreadInfo": (b"", lambda: b"m" + b",".join(threads)),
             b"qsThreadInfo": (b"", lambda: b"l"),
-            b"qThreadExtraInfo": (rb",([12])", self._name_thread),
+            b"qThreadExtraInfo": (b",(%s)" % one, self._name_thread),
             b"qC": (b"", lambda: b"QC%x" % (control.core + 1)),
             b"qRcmd": (b"," + _BYTES, self._monitor),
-            b"T": (rb"0*[12]", lambda: _OK),
-            b"H": (rb"([gc])" + _THREAD, self._choose_thread),
+            b"T": (b"0*(?:%s)" % one, lambda: _OK),
+            b"H": (rb"([gc])" + thread, self._choose_thread),
             b"?": (b"", lambda: control.report),
             b"g": (b"", lambda: b"".join(self._description.read(control.core))),
             b"p": (_NUMBER, self._read_register),
@@ -85,9 +87,8 @@ class Commands:
 
     def _name_thread(self, thread: bytes) -> bytes:
         here = self._machine.where(int(thread) - 1)
-        return (
-            f"CPU{here.core}, {here.world.capitalize()}, {here.mode} mode".encode().hex().encode()
-        )
+        state = f"CPU{here.core}, {here.world.capitalize()}, {mode_in_words(here.mode)}"
+        return state.encode().hex().encode()
 
     def _choose_thread(self, purpose: bytes, thread: bytes) -> bytes:
         if purpose == b"c":
@@ -126,11 +127,12 @@ class Commands:
         return self._resume(b";s:%d" % thread)
 
     def _resume(self, actions: bytes) -> bytes:
-        if not re.fullmatch(b"(?:%s)+" % _ACTION, actions):
+        if not re.fullmatch(b"(?:%s)+" % self._action, actions):
             return ERROR
         steps: dict[int, bool] = {}  # the first action that names a core is the one for it
-        for plain, signalled, thread in re.findall(_ACTION, actions):
-            for core in [int(thread) - 1] if thread in (b"1", b"2") else CORES.values():
+        for plain, signalled, thread in re.findall(self._action, actions):
+            named = int(thread or b"0")
+            for core in [named - 1] if named > 0 else self._machine._chip.cores:
                 steps.setdefault(core, (plain + signalled).lower() == b"s")
         return self._control.resume(steps, [core for core in steps if steps[core]])
 

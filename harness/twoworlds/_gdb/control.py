@@ -1,6 +1,6 @@
 """Running and stopping for GDB.
 
-GDB may ask for one core to run while the other stands still. That would change the cycles, so both
+GDB may ask for one core to run while the others stand still. That would change the cycles, so all
 always run, and GDB hears only of the cores that it has resumed.
 """
 
@@ -12,7 +12,6 @@ from twoworlds._errors import InputError
 from twoworlds._execution import EachSlice, Stop
 from twoworlds._gdb.link import Link
 from twoworlds._machine import Machine
-from twoworlds._registers import CORES
 from twoworlds._units import PICOSECONDS
 
 Ending = Literal["detached", "killed", "exit", "time", "lockup", "lockdown"]
@@ -22,6 +21,7 @@ _MOMENT = PICOSECONDS // 100_000  # in which a core that is awake begins an inst
 _LONGEST_BOOT = PICOSECONDS
 _IDLE_WAIT = 0.05  # real seconds between looks at the console's input
 _MOST_POINTS = 256
+_LONGEST_WATCH = 1 << 32
 _SIGINT, _SIGTRAP, _SIGABRT = 2, 5, 6
 _WATCHES = {2: b"watch", 3: b"rwatch", 4: b"awatch"}  # by their kind; 0 and 1 are breakpoints
 
@@ -52,11 +52,14 @@ class Control:
 
     def attach(self) -> None:
         if self._execution.halt is None:
-            self._halt(CORES.values(), _MOMENT if self._execution.now else _LONGEST_BOOT)
-        self._stopped(_SIGTRAP, CORES.values())
+            self._halt(self._machine._chip.cores, _MOMENT if self._execution.now else _LONGEST_BOOT)
+        self._stopped(_SIGTRAP, self._machine._chip.cores)
 
     def set_point(self, point: tuple[int, int, int], wanted: bool) -> None:
         """A point is a kind, an address and a length."""
+        _, address, length = point
+        if not self._machine._architecture.is_address(address) or length >= _LONGEST_WATCH:
+            raise InputError("there is no such place")
         points = self._points | {point} if wanted else self._points - {point}
         if len(points) > _MOST_POINTS:
             raise InputError("too many breakpoints")
@@ -119,7 +122,7 @@ class Control:
         self, halt: Halt, cores: Collection[int], has_stepped: dict[int, Callable[[Halt], bool]]
     ) -> bool:
         if halt.core not in cores:
-            self.say(f"While GDB stepped the other core, {self._machine.where(halt.core)} went on.")
+            self.say(f"While GDB stepped another core, {self._machine.where(halt.core)} went on.")
             return False
         if halt.core in has_stepped and halt.reason in ("step", "breakpoint"):
             return has_stepped[halt.core](halt)

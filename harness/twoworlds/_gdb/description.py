@@ -1,12 +1,13 @@
-"""The registers as GDB is told of them. Both cores share one description."""
+"""The registers as GDB is told of them. All cores share one description."""
 
 from dataclasses import dataclass
 
+from twoworlds._architecture import AARCH64, M_PROFILE, Architecture, Chip
 from twoworlds._core import Platform
 from twoworlds._errors import InputError
-from twoworlds._registers import CORES, GENERAL, read_registers
+from twoworlds._registers import read_registers
 
-_STANDARD = "org.gnu.gdb.arm."
+_OURS = "twoworlds"  # the feature with all that GDB knows nothing of
 _TYPES = {"sp": "data_ptr", "pc": "code_ptr"}
 _CURRENT_STACKS = ("msp", "psp")  # GDB wants these too, for the present world
 _STACKS = ("msp_s", "psp_s", "msp_ns", "psp_ns")
@@ -16,71 +17,91 @@ _STACKS = ("msp_s", "psp_s", "msp_ns", "psp_ns")
 class _Register:
     name: str
     feature: str
-    double: int | None = None  # its number, if it is two of the FPU's words
-
-    @property
-    def size(self) -> int:
-        return 4 if self.double is None else 8
+    bits: int = 32
+    words: range = range(0)  # of the FPU's, if it is made of those
+    alias: str = ""  # the core's name for it, if that is not GDB's
 
     def xml(self) -> str:
-        kind = _TYPES.get(self.name, "uint32") if self.double is None else "ieee_double"
-        group = "" if self.feature.startswith(_STANDARD) else ' group="system" save-restore="no"'
-        return f'<reg name="{self.name}" bitsize="{8 * self.size}" type="{kind}"{group}/>'
+        double = self.words and self.bits == 64
+        kind = "ieee_double" if double else _TYPES.get(self.name, f"uint{self.bits}")
+        group = ' group="system" save-restore="no"' if self.feature == _OURS else ""
+        return f'<reg name="{self.name}" bitsize="{self.bits}" type="{kind}"{group}/>'
+
+    def own_name(self, values: dict[str, int]) -> str:
+        if self.name in _CURRENT_STACKS:
+            return self.name + ("_s" if values["secure"] else "_ns")
+        return self.alias or self.name
+
+
+def _floats(letter: str, feature: str, bits: int, words: int) -> list[_Register]:
+    each = bits // 32
+    return [
+        _Register(f"{letter}{n}", feature, bits, range(each * n, each * (n + 1)))
+        for n in range(words // each)
+    ]
+
+
+def _standard(architecture: Architecture, float_words: int) -> list[_Register]:
+    """The registers of GDB's own features."""
+    general = architecture.general
+    if architecture is AARCH64:
+        core, fpu = "org.gnu.gdb.aarch64.core", "org.gnu.gdb.aarch64.fpu"
+        return [
+            *(_Register(name, core, 64) for name in general),
+            _Register("cpsr", core, alias="pstate"),
+            *_floats("v", fpu, 128, float_words),
+            *(_Register(name, fpu) for name in ("fpsr", "fpcr")),
+        ]
+    features = (
+        {"m-profile": (*general, "xpsr"), "m-system": _CURRENT_STACKS, "secext": _STACKS}
+        if architecture is M_PROFILE
+        else {"core": (*general, "cpsr")}
+    )
+    known = [_Register(n, f"org.gnu.gdb.arm.{f}") for f, names in features.items() for n in names]
+    vfp = "org.gnu.gdb.arm.vfp"
+    return (
+        known + _floats("d", vfp, 64, float_words) + [_Register("fpscr", vfp)] * bool(float_words)
+    )
 
 
 class Description:
-    def __init__(self, platform: Platform) -> None:
+    def __init__(self, platform: Platform, chip: Chip) -> None:
         self._platform = platform
-        names = {name: None for unit in CORES for name in read_registers(platform, unit, None)}
-        doubles = max(len(platform.float_words(core)) for core in CORES.values()) // 2
-        features = (
-            {"m-profile": (*GENERAL, "xpsr"), "m-system": _CURRENT_STACKS, "secext": _STACKS}
-            if "xpsr" in names
-            else {"core": (*GENERAL, "cpsr")}
-        )
-        known = [_Register(n, _STANDARD + f) for f, listed in features.items() for n in listed]
-        if doubles:
-            known += [_Register(f"d{n}", _STANDARD + "vfp", n) for n in range(doubles)]
-            known.append(_Register("fpscr", _STANDARD + "vfp"))
-        taken = {register.name for register in known}
-        self._registers = known + [_Register(n, "twoworlds") for n in names if n not in taken]
+        architecture = chip.architecture
+        self._name = "aarch64" if architecture is AARCH64 else "arm"
+        names = {n: None for u in chip.core_names for n in read_registers(platform, chip, u, None)}
+        known = _standard(architecture, max(len(platform.float_words(n)) for n in chip.cores))
+        taken = {register.alias or register.name for register in known}
+        others = [_Register(name, _OURS, architecture.bits) for name in names if name not in taken]
+        self._registers = known + others
 
     def xml(self) -> bytes:
         features: dict[str, str] = {}
         for register in self._registers:
             features[register.feature] = features.get(register.feature, "") + register.xml()
         body = "".join(f'<feature name="{n}">{listed}</feature>' for n, listed in features.items())
-        return (
-            f"<target><architecture>arm</architecture><osabi>none</osabi>{body}</target>".encode()
-        )
+        head = f"<architecture>{self._name}</architecture><osabi>none</osabi>"
+        return f"<target>{head}{body}</target>".encode()
 
     def read(self, core: int) -> list[bytes]:
         """Each in hexadecimal, or crossed out if this core lacks it."""
         values, words = self._platform.core_registers(core), self._platform.float_words(core)
-        for n in range(len(words) // 2):
-            values[f"d{n}"] = words[2 * n] | words[2 * n + 1] << 32
         texts = []
         for register in self._registers:
-            value = values.get(_own_name(register.name, values))
-            size = register.size
+            value, size = values.get(register.own_name(values)), register.bits // 8
+            if register.words and register.words.stop <= len(words):
+                value = sum(words[word] << 32 * n for n, word in enumerate(register.words))
             texts.append("xx" * size if value is None else value.to_bytes(size, "little").hex())
         return [text.encode() for text in texts]
 
     def write(self, core: int, number: int, content: bytes) -> None:
-        if number >= len(self._registers) or len(content) != self._registers[number].size:
+        if number >= len(self._registers) or 8 * len(content) != self._registers[number].bits:
             raise InputError("no such register")
         register, value = self._registers[number], int.from_bytes(content, "little")
         # GDB restores every register after it has called a function. A new PC may have new code.
         if content.hex().encode() == self.read(core)[number] and register.name != "pc":
             return
-        if register.double is None:
-            words = {_own_name(register.name, self._platform.core_registers(core)): value}
-        else:
-            low = 2 * register.double
-            words = {f"s{low}": value % (1 << 32), f"s{low + 1}": value >> 32}
-        if not all(self._platform.set_register(core, *word) for word in words.items()):
+        parts = {f"s{word}": (value >> 32 * n) % (1 << 32) for n, word in enumerate(register.words)}
+        parts = parts or {register.own_name(self._platform.core_registers(core)): value}
+        if not all(self._platform.set_register(core, *part) for part in parts.items()):
             raise InputError(f"{register.name} cannot be written now")
-
-
-def _own_name(name: str, values: dict[str, int]) -> str:
-    return name + ("_s" if values["secure"] else "_ns") if name in _CURRENT_STACKS else name

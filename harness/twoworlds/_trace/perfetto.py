@@ -2,7 +2,7 @@
 
 import json
 import weakref
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO
@@ -10,11 +10,10 @@ from typing import BinaryIO
 from twoworlds._errors import InputError
 from twoworlds._limits import LARGEST_TRACE
 from twoworlds._output import staged
-from twoworlds._trace.sink import BOARD, CORES, Sink
+from twoworlds._trace.sink import BOARD, TRACKS, Sink
 from twoworlds._units import PICOSECONDS, format_size, format_time
 
-_UNITS = (*CORES, BOARD)
-_TRACKS = ("world", "partition", "exception", "function", "raised", "refused")
+_TRACKS = (*TRACKS, "raised", "refused")
 _START = b'[\n{"ph":"M","pid":0,"name":"twoworlds","args":{"name":"twoworlds","format":1}}'
 _END = b"\n]\n"
 
@@ -22,9 +21,10 @@ _END = b"\n]\n"
 class Trace(Sink):
     """Written as the machine runs. The file appears at `close()`, or the end of a `with` block."""
 
-    def __init__(self, file: str | Path, functions: bool, every: str) -> None:
+    def __init__(self, file: str | Path, cores: Sequence[str], functions: bool, every: str) -> None:
         super().__init__(functions, every)
         self.path = Path(file)
+        self._processes = {unit: 10 * n for n, unit in enumerate((*cores, BOARD), 1)}
         try:
             with ExitStack() as stack:
                 self._file = stack.enter_context(stack.enter_context(staged(self.path)).open("ab"))
@@ -36,9 +36,9 @@ class Trace(Sink):
         self._finish = weakref.finalize(self, _finish, self._writing, self._file)
         self._batch: list[str] = []
         self._threads: dict[tuple[str, str], str] = {}
-        self._levels: dict[str, dict[str, float]] = {unit: {} for unit in CORES}
-        for unit in _UNITS:
-            self._name("process", f'"pid":{_process(unit)}', unit)
+        self._levels: dict[str, dict[str, float]] = {unit: {} for unit in cores}
+        for unit in self._processes:
+            self._name("process", f'"pid":{self._processes[unit]}', unit)
 
     def _change(self, time: int, unit: str, track: str, old: str, new: str) -> None:
         where = f'{self._thread(unit, track)},"ts":{time / 1e6}'
@@ -57,14 +57,14 @@ class Trace(Sink):
         levels |= {cause: round(100 * share, 2) for cause, share in shares.items()}
         if levels != self._levels[unit]:
             self._levels[unit] = levels
-            where = f'"pid":{_process(unit)},"ts":{start / 1e6}'
+            where = f'"pid":{self._processes[unit]},"ts":{start / 1e6}'
             self._batch.append(
                 f'{{"ph":"C",{where},"name":"% stalled","args":{json.dumps(levels)}}}'
             )
 
     def _reached(self, time: int, *, last: bool) -> None:
         if last:
-            for unit in CORES:
+            for unit in self._levels:
                 self._stalled(time, time, unit, {})
         batch, self._batch = self._batch, []
         if self._file.closed:  # by a failure
@@ -87,7 +87,7 @@ class Trace(Sink):
 
     def _thread(self, unit: str, track: str) -> str:
         if (unit, track) not in self._threads:
-            process = _process(unit)
+            process = self._processes[unit]
             where = f'"pid":{process},"tid":{process + 1 + _TRACKS.index(track)}'
             self._threads[unit, track] = where
             self._name("thread", where, track)
@@ -100,7 +100,3 @@ class Trace(Sink):
 def _finish(writing: ExitStack, file: BinaryIO) -> None:
     with writing:
         file.write(_END)
-
-
-def _process(unit: str) -> int:
-    return 10 * (1 + _UNITS.index(unit))

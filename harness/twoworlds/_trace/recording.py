@@ -28,7 +28,7 @@ class Recording(Sink):
 
     @property
     def spans(self) -> "pd.DataFrame":
-        """unit, track ("world", "partition", "exception" or "function"), name, start, end"""
+        """unit, track (world, level, partition, exception or function), name, start, end"""
         unfinished = [(*key, name, t, self.end) for key, (name, t) in self._open.items()]
         rows = self._spans + [row for row in unfinished if row[3] < self.end]
         return _table(sorted(rows, key=lambda row: row[3]), "unit track name start end")

@@ -5,17 +5,16 @@ from typing import Self
 from twoworlds._errors import InputError
 from twoworlds._units import PICOSECONDS, parse_time
 
-CORES = ("cpu0", "cpu1")
 BOARD = "board"  # the unit of what no one core did
 ASLEEP = "asleep"
 WORLDS = ("Non-secure", "Secure")
+TRACKS = ("world", "level", "partition", "exception", "function")  # only AArch64 has levels
 
 
 class Sink(ABC):
     """Hears from a Tracer until it is closed. Times are in picoseconds.
 
-    A unit is a core or the board. A core's tracks are "world", "partition", "exception" and
-    "function", and each shows one name at a time.
+    A unit is a core or the board. Each of a core's TRACKS shows one name at a time.
     """
 
     def __init__(self, functions: bool, every: str) -> None:

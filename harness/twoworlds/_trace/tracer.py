@@ -4,6 +4,7 @@ import functools
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from twoworlds._core import Platform
 from twoworlds._events import Event
@@ -11,23 +12,37 @@ from twoworlds._observe import Mark, Observation
 from twoworlds._owners import NOBODY, Owners, short_name
 from twoworlds._symbols import Symbols
 from twoworlds._trace.names import Names
-from twoworlds._trace.sink import ASLEEP, BOARD, CORES, WORLDS, Sink
+from twoworlds._trace.sink import ASLEEP, BOARD, TRACKS, WORLDS, Sink
 from twoworlds._units import PICOSECONDS
 
-_TRACKS = ("world", "partition", "exception", "function")
-_SLEEPING = (ASLEEP, "", "", "")
-_NOTHING = ("", "", "", "")
 _TRANSITIONS = ("exception", "resumed", "world", "awake")
 _DEEPEST = 8  # a handler that never returns is forgotten in the end
 _HIDDEN_HANDLER = 1  # IPSR, while a Secure handler has called Non-secure code
+
+
+class _Shown(NamedTuple):
+    """The name on each of TRACKS."""
+
+    world: str = ""
+    level: str = ""
+    partition: str = ""
+    exception: str = ""
+    function: str = ""
+
+    @property
+    def context(self) -> tuple[str, ...]:
+        return self.world, self.level, self.partition
+
+
+_SLEEPING, _NOTHING = _Shown(ASLEEP), _Shown()
 
 
 @dataclass
 class _Core:
     unit: str
     time: int = 0
-    shown: tuple[str, ...] = _NOTHING  # on each track
-    # A Cortex-A9 does not know which handler is active, so each partition has its own pile.
+    shown: _Shown = _NOTHING
+    # A Cortex-A does not know which handler is active, so each context has its own pile.
     handlers: dict[tuple[str, ...], deque[str]] = field(
         default_factory=lambda: defaultdict(lambda: deque(maxlen=_DEEPEST))
     )
@@ -86,7 +101,7 @@ class Tracer:
 
     def _restart(self) -> None:
         self._counts = self._count()
-        self._cores = [_Core(unit, self._counts.time) for unit in CORES]
+        self._cores = [_Core(unit, self._counts.time) for unit in self._names.cores]
         self._events_told = len(self._events())
 
     def _configure(self) -> None:
@@ -101,12 +116,12 @@ class Tracer:
         core = self._cores[mark.core]
         if mark.kind == "function":
             partition, function = self._place(mark.address, mark.secure, mark.physical)
-            self._show(core, mark.time, (core.shown[0], partition, core.shown[2], function))
+            self._show(core, mark.time, core.shown._replace(partition=partition, function=function))
         elif mark.kind in _TRANSITIONS:
             partition, function = self._place(mark.address, mark.secure, mark.physical)
-            world = WORLDS[mark.secure]
-            handler = self._handler(core, mark, (world, partition))
-            self._show(core, mark.time, (world, partition, handler, function))
+            level = self._names.level(mark.kind, mark.value)
+            now = _Shown(WORLDS[mark.secure], level, partition, "", function)
+            self._show(core, mark.time, now._replace(exception=self._handler(core, mark, now)))
         elif mark.kind == "asleep":
             self._show(core, mark.time, _SLEEPING)
         elif mark.kind == "raised":
@@ -117,19 +132,21 @@ class Tracer:
             for sink in self._sinks:
                 sink._instant(mark.time, unit, "raised", name, "")
 
-    def _handler(self, core: _Core, mark: Mark, context: tuple[str, str]) -> str:
+    def _handler(self, core: _Core, mark: Mark, now: _Shown) -> str:
         if self._names.m_profile:
             if mark.value == _HIDDEN_HANDLER:
-                return core.shown[2]
+                return core.shown.exception
             return self._names.exception(mark.value) if mark.value else ""
-        left, active = core.handlers[core.shown[:2]], core.handlers[context]
+        left, active = core.handlers[core.shown.context], core.handlers[now.context]
         if mark.kind == "exception":
             active.append(self._names.exception(mark.value))
+        elif mark.kind == "resumed" and now.level < core.shown.level:
+            left.clear()  # an operating system need not return in the order of its entries
         elif mark.kind == "resumed" and left:
             left.pop()
         return active[-1] if active else ""
 
-    def _show(self, core: _Core, time: int, names: tuple[str, ...]) -> None:
+    def _show(self, core: _Core, time: int, names: _Shown) -> None:
         core.time = max(core.time, time)
         for sink in self._sinks:
             _tell(sink, core.time, core.unit, core.shown, names)
@@ -155,7 +172,7 @@ class Tracer:
         events = self._events()
         for event in events[self._events_told :]:
             if event.kind in ("denied", "unmapped"):
-                unit = BOARD if event.actor else CORES[event.core]
+                unit = BOARD if event.actor else self._cores[event.core].unit
                 name = f"{event.access}: {event.unit if event.kind == 'denied' else 'unmapped'}"
                 for sink in self._sinks:
                     sink._instant(
@@ -166,7 +183,7 @@ class Tracer:
         before, now = self._counts, self._count()
         if now.time > before.time:
             self._counts, stalls = now, now.stalls - before.stalls
-            for core, unit in enumerate(CORES):
+            for core, unit in enumerate(self._names.cores):
                 # One that has slept since the start has left no mark.
                 if self._cores[core].shown == _NOTHING and now.slept[core] > before.slept[core]:
                     self._show(self._cores[core], before.time, _SLEEPING)
@@ -180,6 +197,6 @@ class Tracer:
 
 
 def _tell(sink: Sink, time: int, unit: str, old: Sequence[str], new: Sequence[str]) -> None:
-    for n in range(len(_TRACKS) - (not sink._functions)):
+    for n in range(len(TRACKS) - (not sink._functions)):
         if old[n] != new[n]:
-            sink._change(time, unit, _TRACKS[n], old[n], new[n])
+            sink._change(time, unit, TRACKS[n], old[n], new[n])

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from matplotlib.figure import Figure
 
-from twoworlds._debugger import _MODES, Location
+from twoworlds._architecture import AARCH32_MODES
+from twoworlds._debugger import Location
 from twoworlds._errors import InputError
 from twoworlds._machine import Machine
 from twoworlds._trace.names import Names
@@ -126,7 +127,8 @@ def _function(machine: Machine, address: int, secure: bool) -> str:
 def _status(psr: int) -> str:
     masked = [name for bit, name in ((8, "aborts"), (7, "IRQ"), (6, "FIQ")) if psr >> bit & 1]
     state = "Thumb" if psr >> 5 & 1 else "Arm"
-    return f"{_MODES.get(psr & 0x1F, 'no')} mode, {state}, masks {', '.join(masked) or 'nothing'}"
+    mode = AARCH32_MODES.get(psr & 0x1F, "no")
+    return f"{mode} mode, {state}, masks {', '.join(masked) or 'nothing'}"
 
 
 def _draw_banked(machine: Machine, where: Location, values: Mapping[str, int]) -> Sheet:

@@ -12,7 +12,7 @@ from twoworlds._errors import InputError
 from twoworlds._machine import picoseconds
 from twoworlds._plots import PALETTE, Picture
 from twoworlds._trace import Recording
-from twoworlds._trace.sink import ASLEEP, BOARD, CORES, WORLDS
+from twoworlds._trace.sink import ASLEEP, BOARD, WORLDS
 from twoworlds._units import PICOSECONDS, format_time
 from twoworlds.pictures._style import (
     ALERT,
@@ -29,6 +29,7 @@ from twoworlds.pictures._style import (
 )
 
 _COLOURS = {
+    "level": GREY,
     "partition": PALETTE[0],
     "exception": PALETTE[3],
     "function": PALETTE[4],
@@ -96,7 +97,7 @@ def timeline(recording: Recording, start: str | None = None, end: str | None = N
             else:
                 _draw_lanes(axes, lanes[name], window)
                 axes.set_title(
-                    name.upper() if name in CORES else "Board", loc="left", weight="bold"
+                    "Board" if name == BOARD else name.upper(), loc="left", weight="bold"
                 )
         full = " (the recording is full)" if recording.full else ""
         axes.set(xlim=(first * scale, last * scale), xlabel=f"{unit} since power-on{full}")
@@ -107,10 +108,9 @@ def timeline(recording: Recording, start: str | None = None, end: str | None = N
 
 
 def _working(rows: pd.DataFrame) -> list[str]:
-    """The cores, without a CPU1 that sleeps, or that only parks itself."""
-    awake = rows[(rows["unit"] == CORES[1]) & (rows["track"] == "world") & (rows["name"] != ASLEEP)]
-    parks = (awake["end"] < _PARKED).all()
-    return list(CORES[:1] if parks else CORES)
+    """CPU0, and the other cores unless they sleep or only park themselves."""
+    awake = rows[(rows["track"] == "world") & (rows["name"] != ASLEEP) & (rows["end"] >= _PARKED)]
+    return sorted({"cpu0", *awake["unit"]})
 
 
 def _lanes(rows: pd.DataFrame) -> list[tuple[str, str, pd.DataFrame]]:
