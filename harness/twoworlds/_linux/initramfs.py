@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from twoworlds._linux.debian import busybox
@@ -13,7 +13,7 @@ _FLAGS = ("-O2", "-static", "-s")
 
 
 def program(target: Target, source: Path, *flags: str) -> Path:
-    """A static program of one C file, named after it."""
+    """A static program, named after its C file. Any further C files are among the flags."""
 
     def build(folder: Path) -> None:
         run(target.gcc, *_FLAGS, *flags, source, "-lm", "-o", folder / source.stem)
@@ -23,8 +23,17 @@ def program(target: Target, source: Path, *flags: str) -> Path:
     return cached("program", [version, source.name, text, _FLAGS, flags], build) / source.stem
 
 
-def initramfs(target: Target, script: str = "", programs: Sequence[Path] = ()) -> Path:
-    """An uncompressed archive: inflating it would take a guest longer than reading it."""
+def initramfs(
+    target: Target,
+    script: str = "",
+    programs: Sequence[Path] = (),
+    files: Mapping[str, Path] | None = None,
+) -> Path:
+    """An uncompressed archive: inflating it would take a guest longer than reading it.
+
+    `files` go by their paths in it.
+    """
+    others = sorted((files or {}).items())
     target.require_tools()
     package = busybox(target.debian)
 
@@ -37,9 +46,13 @@ def initramfs(target: Target, script: str = "", programs: Sequence[Path] = ()) -
             (root / "script").write_text(script)
             for file in (package.unpack(Path(scratch) / "package") / "bin/busybox", *programs):
                 shutil.copy(file, root / "bin")
+            for place, file in others:
+                (root / place).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(file, root / place)
             (folder / "initramfs.cpio").write_bytes(_archive(root))
 
     inputs = [package.identity(), GUEST / "init", script, *programs]
+    inputs += [item for pair in others for item in pair]
     return cached("initramfs", inputs, pack) / "initramfs.cpio"
 
 

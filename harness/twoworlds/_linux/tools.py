@@ -57,6 +57,7 @@ class Target:
 
 
 ARMHF = Target("armhf", "arm", "arm-linux-gnueabihf")
+ARM64 = Target("arm64", "arm64", "aarch64-linux-gnu")
 
 
 def run(*command: str | Path, cwd: Path | None = None, stdin: bytes = b"") -> bytes:
