@@ -14,7 +14,7 @@ from twoworlds._layout import Region, place_of
 from twoworlds._limits import LARGEST_IMAGE
 from twoworlds._output import write_together
 from twoworlds._system_file import PRECOMPILED, Build, Program
-from twoworlds._toolchain import ToolError, compile_source, link, store
+from twoworlds._toolchain import AARCH32, ToolError, compile_source, link, store
 
 FIRMWARE = PACKAGE / "firmware"
 FREERTOS = PACKAGE / "freertos"
@@ -23,6 +23,7 @@ STRICT = ("-Wall", "-Wextra", "-Werror")
 
 Flags = tuple[str, ...]
 Macros = Mapping[str, int | str]
+Segments = list[tuple[int, bytes]]
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,8 @@ class Immovable(InputError):
 class Builder:
     """Compiles and links, and blames each failure on a key of the system file."""
 
+    gcc = AARCH32
+
     def __init__(self, document: Document, file: Build) -> None:
         self.document = document
         self.flags = (f"-{file.optimize}", "-g", "-ffunction-sections", *file.cflags)
@@ -111,7 +114,7 @@ class Builder:
 
     def compile(self, place: str, sources: Iterable[Path], flags: Flags) -> list[Path]:
         try:
-            return [compile_source(source, flags) for source in sources]
+            return [compile_source(source, flags, self.gcc) for source in sources]
         except ToolError as error:
             raise self.document.error(place, f"it does not compile:\n{error}") from None
 
@@ -134,6 +137,15 @@ class Builder:
             else:
                 objects += self.compile(f"partitions.{name}.sources", [path], flags)
         return objects
+
+    def carry(self, segments: Segments, flags: Flags) -> tuple[list[Path], str]:
+        """An object with these bytes, and the lines of a linker script that place them."""
+        source, sections = "", ""
+        for address, content in sorted(segments):
+            name = f".at_{address:08x}"
+            source += f'.section {name}, "a"\n.incbin "{store("carried.bin", content)}"\n'
+            sections += f"    {name} {address:#x} : {{ KEEP(*({name})) }}\n"
+        return self.compile("hypervisor", [store("carried.s", source.encode())], flags), sections
 
     def check_moved(self, functions: Sequence[str], region: Region) -> None:
         """The linker says nothing of a name that it cannot find."""
@@ -161,7 +173,7 @@ class Builder:
         )
         self.scripts[name] = store(f"{name}.ld", script.encode())
         try:
-            self.elf_files[name] = link(name, objects, self.scripts[name], flags)
+            self.elf_files[name] = link(name, objects, self.scripts[name], flags, self.gcc)
         except ToolError as error:
             overflow = re.search(r"region `(\w+)' overflowed by (\d+) byte", str(error))
             if overflow is None:

@@ -141,7 +141,7 @@ def probes_of(system: System, firmware: Firmware) -> tuple[Probe, ...]:
         number, shared, symbol = 0, False, mark.function or mark.counter
         kind = "function" if mark.counter is None else "counter"
         if mark.interrupt is not None:
-            number, handler, shared = system._plan.interrupts(owner)[mark.interrupt]
+            number, handler, shared = system._design.interrupts(owner)[mark.interrupt]
             kind, symbol = "interrupt", mark.handler or handler
         place = f"partitions.{owner}.marks.{name}.{'handler' if mark.handler else kind}"
         symbols = read_image(firmware.elf_files[owner]).symbols()

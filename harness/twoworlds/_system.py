@@ -3,8 +3,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from twoworlds import _nizza, _tzm, _urtz
+from twoworlds import _nizza, _tkvm, _tzm, _urtz
 from twoworlds._board import Board, validate_board
+from twoworlds._board_file import BoardFile
+from twoworlds._board_juno import JunoFile
 from twoworlds._board_musca_a import MuscaFile
 from twoworlds._board_zynq7000 import Boot, ZynqFile
 from twoworlds._display import frames
@@ -19,7 +21,7 @@ from twoworlds._units import format_size
 if TYPE_CHECKING:
     import pandas as pd
 
-Design = _tzm.Design | _urtz.Design | _nizza.Design
+Design = _tzm.Design | _urtz.Design | _nizza.Design | _tkvm.Design
 
 # By the hypervisor's kind, or else by the board's.
 _DESIGNS: dict[str, type[Design]] = {
@@ -29,6 +31,14 @@ _DESIGNS: dict[str, type[Design]] = {
     "rtzvisor": _urtz.Design,
     "nizza": _nizza.Design,
     "zynq7000": _urtz.Design,
+    "tkvm": _tkvm.Design,
+    "juno": _tkvm.Design,
+}
+_BOARDS: dict[type[Design], type[BoardFile]] = {
+    _tzm.Design: MuscaFile,
+    _urtz.Design: ZynqFile,
+    _nizza.Design: ZynqFile,
+    _tkvm.Design: JunoFile,
 }
 
 
@@ -38,7 +48,7 @@ class System:
 
     board: Board = field(repr=False)
     _document: Document
-    _plan: Design = field(repr=False)
+    _design: Design = field(repr=False)
     _given_board: Board = field(repr=False)  # before the file's own `core_clock`
 
     def with_settings(self, settings: Settings) -> "System":
@@ -67,8 +77,8 @@ class System:
         return f"{self._document.path.stem} on {self.board._file.board}"
 
     @property
-    def _file(self) -> _tzm.SystemFile | _urtz.SystemFile | _nizza.SystemFile:
-        return self._plan.file
+    def _file(self) -> _tzm.SystemFile | _urtz.SystemFile | _nizza.SystemFile | _tkvm.SystemFile:
+        return self._design.file
 
     @property
     def _marks(self) -> dict[str, tuple[str, Mark]]:
@@ -81,15 +91,8 @@ class System:
         }
 
     @property
-    def _design(self) -> _tzm.Design | _urtz.Design:
-        """Of a system whose parts can be laid out in other ways."""
-        if isinstance(self._plan, _nizza.Design):
-            raise self._document.error("hypervisor", "Nizza has no memory layouts to choose from")
-        return self._plan
-
-    @property
     def _layout(self) -> Layout:
-        return self._plan.layout
+        return self._design.layout
 
 
 def load_system(
@@ -107,15 +110,17 @@ def build(system: System) -> Firmware:
 
 
 def _build(system: System) -> Firmware:
-    if isinstance(system._plan, _tzm.Design):
-        return _tzm.build(system._document, system._plan)
-    if isinstance(system._plan, _nizza.Design):
-        return _nizza.build(system._document, system._plan)
-    firmware = _urtz.build(system._document, system._plan)
-    if boot := system._plan.file.boot:
+    if isinstance(system._design, _tzm.Design):
+        return _tzm.build(system._document, system._design)
+    if isinstance(system._design, _nizza.Design):
+        return _nizza.build(system._document, system._design)
+    if isinstance(system._design, _tkvm.Design):
+        return _tkvm.build(system._document, system._design)
+    firmware = _urtz.build(system._document, system._design)
+    if boot := system._design.file.boot:
         from twoworlds._urtz.secure_boot import secure  # its libraries are slow to import
 
-        return secure(firmware, system._document, system._plan, boot, system.board)
+        return secure(firmware, system._document, system._design, boot, system.board)
     return firmware
 
 
@@ -140,7 +145,7 @@ def _is_of_board(path: str) -> bool:
     table, key, *_ = *path.split("."), ""
     if table == "boot":  # both files have one
         return key in Boot.model_fields
-    return table != "board" and table in MuscaFile.model_fields | ZynqFile.model_fields
+    return table != "board" and any(table in file.model_fields for file in _BOARDS.values())
 
 
 def _validate(document: Document, board: Board | None, settings: Settings) -> System:
@@ -154,10 +159,7 @@ def _validate(document: Document, board: Board | None, settings: Settings) -> Sy
         except InputError as error:
             raise document.error("board", str(error)) from None
         board = validate_board(of_its_own)
-        needed = "musca-a" if kind is _tzm.Design else "zynq7000"
-        if board._file.board != needed:
-            cause = f"this is a {board._file.board}, and the system needs a {needed}"
-            raise document.error("board", cause)
+        replace(board, _document=document)._file_of(_BOARDS[kind])  # blames the system file
     board = given = board.with_settings(of_board)
     if kind is _nizza.Design:
         board = _nizza.Design.clocked(document, board)

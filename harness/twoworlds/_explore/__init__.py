@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from twoworlds import _tzm
+from twoworlds import _tzm, _urtz
 from twoworlds._errors import InputError
 from twoworlds._explore import ranking, sensitivity
 from twoworlds._explore.exploration import Exploration
@@ -45,7 +45,10 @@ def explore(
         raise InputError(f"seed: it must be from 0 to 2^32 - 1, not {seed}")
     system = system if isinstance(system, System) else load_system(system)
     report = on_progress or (lambda stage, done, total: None)
-    goal, design = Goal.of(system, mark), system._design
+    design = system._design
+    if not isinstance(design, _tzm.Design | _urtz.Design):
+        raise system._document.error("hypervisor", "it has no memory layouts to choose from")
+    goal = Goal.of(system, mark)
     space = (
         MuscaSpace(system, design, goal.subject)
         if isinstance(design, _tzm.Design)

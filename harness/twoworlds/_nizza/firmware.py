@@ -7,7 +7,7 @@ from twoworlds._document import Document
 from twoworlds._firmware import STRICT, Builder, Firmware, Macros, header, includes, sources_in
 from twoworlds._images import read_image
 from twoworlds._nizza import configuration
-from twoworlds._nizza.guests import Segments, prebuilt
+from twoworlds._nizza.guests import prebuilt
 from twoworlds._nizza.layout import Design
 from twoworlds._nizza.system_file import CONSOLE, NIZZA, PROGRAMS, vmm_of
 from twoworlds._toolchain import store
@@ -61,7 +61,7 @@ class _Builder(Builder):
         if self.design.file.partitions[name].is_prebuilt:
             guest = prebuilt(self.document, self.design, name)
             entry, device_tree = guest.entry, guest.device_tree
-            objects, sections = self._carry(guest.segments)
+            objects, sections = self.carry(guest.segments, SECURE_TARGET)
             flags = (*SECURE_TARGET, f"-Wl,--entry={entry:#x}")
             self.link(name, objects, flags, "prebuilt.ld", carried=sections)
         else:
@@ -78,24 +78,15 @@ class _Builder(Builder):
         flags = (*SECURE_TARGET, *self.flags, *STRICT, "-mno-unaligned-access")
         flags += includes(macros, DRIVERS, NIZZA / "include", NIZZA / "kernel")
         objects = self.compile("hypervisor", [*sources, store("tables.c", tables.encode())], flags)
-        carried, sections = self._carry(
-            [segment for elf in self.elf_files.values() for segment in read_image(elf).segments]
+        carried, sections = self.carry(
+            [segment for elf in self.elf_files.values() for segment in read_image(elf).segments],
+            SECURE_TARGET,
         )
         memory = self.design.layout["hypervisor", "kernel"]
         place = {"address": memory.address, "size": memory.size}
         self.link(
             "hypervisor", objects + carried, SECURE_TARGET, "nizza.ld", carried=sections, **place
         )
-
-    def _carry(self, segments: Segments) -> tuple[list[Path], str]:
-        """An object with these bytes, and the lines of a linker script that place them."""
-        source, sections = "", ""
-        for address, content in sorted(segments):
-            name = f".at_{address:08x}"
-            source += f'.section {name}, "a"\n.incbin "{store("carried.bin", content)}"\n'
-            sections += f"    {name} {address:#x} : {{ KEEP(*({name})) }}\n"
-        path = store("carried.s", source.encode())
-        return self.compile("hypervisor", [path], SECURE_TARGET), sections
 
     def _link_task(self, name: str, objects: list[Path]) -> None:
         macros = header(configuration.runtime_macros(self.design, is_task=True))

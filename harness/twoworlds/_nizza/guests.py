@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from twoworlds._document import Document, read_file
 from twoworlds._errors import InputError
+from twoworlds._firmware import Segments
 from twoworlds._images import read_image
 from twoworlds._limits import LARGEST_IMAGE
 from twoworlds._linux.initramfs import program
@@ -11,8 +12,6 @@ from twoworlds._linux.tools import ARMHF
 from twoworlds._linux.zynq import tz_linux
 from twoworlds._nizza.layout import Design
 from twoworlds._nizza.system_file import Linux
-
-Segments = list[tuple[int, bytes]]
 
 
 @dataclass(frozen=True)

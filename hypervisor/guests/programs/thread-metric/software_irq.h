@@ -13,7 +13,9 @@
         synchronize();                                                                             \
     } while (0)
 #else
+#ifndef SOFTWARE_IRQ
 #define SOFTWARE_IRQ URTZ_SOFTWARE_IRQ
+#endif
 #define TM_INTERRUPT_HANDLER void tm_interrupt_handler(void)
 #define TM_ENABLE_INTERRUPT() irq_attach(SOFTWARE_IRQ, IRQ_DEFAULT_PRIORITY, tm_interrupt_handler)
 /* No barrier waits for the GIC to signal, so this waits until the interrupt has been taken. */

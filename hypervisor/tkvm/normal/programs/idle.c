@@ -1,0 +1,2 @@
+/* The runtime sleeps when `main` returns. */
+int main(void) { return 0; }
