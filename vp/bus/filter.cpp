@@ -16,11 +16,15 @@ Filter::Filter(const sc_core::sc_module_name& name, Policy& policy)
 
 Filter::Verdict Filter::judge(const tlm::tlm_generic_payload& payload) const {
     const Sideband sideband = sideband_of(payload);
-    Verdict verdict = policy_.judge(payload.get_address(), sideband);
+    const bool write = sideband.inquiry != nullptr
+                           ? sideband.inquiry->access == Inquiry::Access::Write
+                           : payload.is_write();
+    const auto ask = write ? &Policy::judge_write : &Policy::judge;
+    Verdict verdict = (policy_.*ask)(payload.get_address(), sideband);
     // A burst is refused whole if any part of it is.
     const uint64_t last = payload.get_address() + std::max(payload.get_data_length(), 1U) - 1;
     while (!verdict.refusal && verdict.last < last) {
-        verdict = policy_.judge(verdict.last + 1, sideband);
+        verdict = (policy_.*ask)(verdict.last + 1, sideband);
     }
     return verdict;
 }
@@ -31,7 +35,9 @@ void Filter::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& de
         out->b_transport(payload, delay);
         return;
     }
-    policy_.record_violation(payload.get_address(), sideband_of(payload));
+    const auto record =
+        payload.is_write() ? &Policy::record_write_violation : &Policy::record_violation;
+    (policy_.*record)(payload.get_address(), sideband_of(payload));
     if (auto* sideband = payload.get_extension<Sideband>()) {
         sideband->refusal = verdict.refusal;
     }
@@ -65,6 +71,9 @@ bool Filter::get_direct_mem_ptr(tlm::tlm_generic_payload& payload, tlm::tlm_dmi&
         dmi.set_start_address(std::max<uint64_t>(dmi.get_start_address(), verdict.first));
         dmi.set_end_address(std::min<uint64_t>(dmi.get_end_address(), verdict.last));
         return false;
+    }
+    if (policy_.judge_write(payload.get_address(), sideband_of(payload)).refusal) {
+        dmi.allow_read();
     }
     if (verdict.first > dmi.get_start_address()) {
         dmi.set_dmi_ptr(dmi.get_dmi_ptr() + (verdict.first - dmi.get_start_address()));

@@ -26,6 +26,13 @@ class Filter : public sc_core::sc_module {
         virtual ~Policy() = default;
         virtual Verdict judge(uint64_t address, const Sideband& sideband) const = 0;
         virtual void record_violation(uint64_t address, const Sideband& sideband) = 0;
+        // For a policy that treats writes differently. Both verdicts must hold for the same range.
+        virtual Verdict judge_write(uint64_t address, const Sideband& sideband) const {
+            return judge(address, sideband);
+        }
+        virtual void record_write_violation(uint64_t address, const Sideband& sideband) {
+            record_violation(address, sideband);
+        }
     };
 
     Filter(const sc_core::sc_module_name& name, Policy& policy);

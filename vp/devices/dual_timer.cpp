@@ -2,13 +2,14 @@
 
 namespace twoworlds {
 
-DualTimer::Half::Half(Peripheral* owner, const std::string& prefix, uint32_t base)
+DualTimer::Half::Half(Peripheral* owner, const std::string& prefix, uint32_t base,
+                      const Clock& clock)
     : load(owner, prefix + "LOAD", base), value(owner, prefix + "VALUE", base + 0x4, 0, kReadOnly),
       control(owner, prefix + "CONTROL", base + 0x8, 0x20, 0xEF),
       intclr(owner, prefix + "INTCLR", base + 0xC),
       ris(owner, prefix + "RIS", base + 0x10, 0, kReadOnly),
       mis(owner, prefix + "MIS", base + 0x14, 0, kReadOnly),
-      bgload(owner, prefix + "BGLOAD", base + 0x18) {
+      bgload(owner, prefix + "BGLOAD", base + 0x18), watch(clock) {
     load.write = [this](uint32_t written) {
         load.value = counter.value = written;
         prescaler = 0;
@@ -46,16 +47,16 @@ void DualTimer::Half::advance(uint64_t cycles) {
     counter = {merge(counter.value, active.value, mask), active.reload};
 }
 
-DualTimer::DualTimer(const sc_core::sc_module_name& name, Clock& clock)
-    : Peripheral(name), watch_(clock) {
+DualTimer::DualTimer(const sc_core::sc_module_name& name, Clock& first, Clock& second)
+    : Peripheral(name), halves_{{{this, "TIMER1", 0x00, first}, {this, "TIMER2", 0x20, second}}} {
     identify(0x23, 0x1B);
-    update_on(clock);
+    update_on(first);
+    update_on(second);
 }
 
 void DualTimer::catch_up() {
-    const uint64_t cycles = watch_.lap();
     for (Half& half : halves_) {
-        half.advance(cycles);
+        half.advance(half.watch.lap());
     }
 }
 
@@ -64,8 +65,8 @@ void DualTimer::update() {
     for (const Half& half : halves_) {
         if (half.counting() && has_bit(half.control, 5) && half.ris == 0) {
             const DownCounter active{half.counter.value & half.width_mask(), half.counter.reload};
-            update_at(watch_.time_after((active.steps_to_zero() << half.prescale_shift()) -
-                                        half.prescaler));
+            update_at(half.watch.time_after((active.steps_to_zero() << half.prescale_shift()) -
+                                            half.prescaler));
         }
     }
 }

@@ -6,16 +6,17 @@
 
 namespace twoworlds {
 
-// Arm's CMSDK dual timer: two counters, one interrupt.
+// Arm's CMSDK dual timer, or the SP804 before it: two counters, one interrupt.
 class DualTimer : public Peripheral {
   public:
-    DualTimer(const sc_core::sc_module_name& name, Clock& clock);
+    DualTimer(const sc_core::sc_module_name& name, Clock& clock) : DualTimer(name, clock, clock) {}
+    DualTimer(const sc_core::sc_module_name& name, Clock& first, Clock& second);
 
     sc_core::sc_out<bool> irq{"irq"};
 
   private:
     struct Half {
-        Half(Peripheral* owner, const std::string& prefix, uint32_t base);
+        Half(Peripheral* owner, const std::string& prefix, uint32_t base, const Clock& clock);
 
         bool counting() const { return has_bit(control, 7) && !expired; }
         bool one_shot() const { return has_bit(control, 0); }
@@ -31,6 +32,7 @@ class DualTimer : public Peripheral {
         Register ris;
         Register mis;
         Register bgload;
+        Stopwatch watch;
         DownCounter counter{~0U, 0};
         uint64_t prescaler = 0;
         bool expired = false; // a one-shot count has ended
@@ -40,8 +42,7 @@ class DualTimer : public Peripheral {
     void update() override;
     void on_reset() override;
 
-    Stopwatch watch_;
-    std::array<Half, 2> halves_{{{this, "TIMER1", 0x00}, {this, "TIMER2", 0x20}}};
+    std::array<Half, 2> halves_;
 };
 
 } // namespace twoworlds

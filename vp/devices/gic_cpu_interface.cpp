@@ -121,10 +121,8 @@ Peripheral::Denial GicCpuInterface::deny(uint32_t offset, bool write) const {
         return {Ruling::fixed("GIC", requester().master < cpus_.size() ? kOnlySecure : kOnlyCores)};
     }
     if (!secure && write && offset == kMask && cpu().mask < 0x80) {
-        return {
-            {"GIC", "ICCPMR", cpu().mask,
-             "the mask is in the Secure half, below 0x80, where Non-secure code may not change it",
-             0, &mask_writers_.at(requester().master)}};
+        return {{"GIC", "ICCPMR", cpu().mask, GicState::kSecureMask, 0,
+                 &mask_writers_.at(requester().master)}};
     }
     return {};
 }

@@ -18,8 +18,8 @@ uint32_t gic_type(const GicConfig& config) {
 GicDistributor::GicDistributor(const sc_core::sc_module_name& name, const GicConfig& config)
     : Peripheral(name), ppis("ppi", config.cpus * kPpisPerCpu),
       spis("spi", config.ids - GicState::kFirstSpi), state_(config),
-      type_(this, "ICDICTR", 0x004, gic_type(config), kReadOnly),
-      implementer_(this, "ICDIIDR", 0x008, config.distributor_id, kReadOnly) {
+      type_(this, named("ICDICTR", "GICD_TYPER"), 0x004, gic_type(config), kReadOnly),
+      implementer_(this, named("ICDIIDR", "GICD_IIDR"), 0x008, config.distributor_id, kReadOnly) {
     identify(config.part, config.revision, config.designer);
     control_.read = [this] {
         return requester().secure
@@ -32,6 +32,9 @@ GicDistributor::GicDistributor(const sc_core::sc_module_name& name, const GicCon
         declare_flags(n);
     }
     declare_fields();
+    if (config.version() != 1) {
+        declare_sgi_senders();
+    }
 
     for (unsigned cpu = 0; cpu < config.cpus; ++cpu) {
         for (unsigned id = GicState::kFirstPpi; id < GicState::kFirstSpi; ++id) {
@@ -59,7 +62,7 @@ void GicDistributor::declare_flags(unsigned n) {
     const auto add_pair = [&](const char* set, const char* clear, uint32_t base,
                               uint32_t Word::* flags,
                               const std::function<uint32_t(const Word&)>& read) {
-        const uint32_t writable = n == 0 ? ~GicState::kSgis : ~0U;
+        const uint32_t writable = n == 0 && flags != &Word::active ? ~GicState::kSgis : ~0U;
         add(set, base, writable, read).write = [this, n, flags](uint32_t bits) {
             word(n).*flags |= admit(n, bits & lanes());
         };
@@ -68,29 +71,36 @@ void GicDistributor::declare_flags(unsigned n) {
         };
     };
 
-    add("ICDISR", kGicGroups, ~0U, &Word::non_secure).write = [this, n](uint32_t bits) {
-        word(n).non_secure = merge(word(n).non_secure, bits, changeable(n));
-        word(n).grouped_by = writer();
-    };
-    add_pair("ICDISER", "ICDICER", kGicSetEnable, &Word::enabled, &Word::enabled);
-    add_pair("ICDISPR", "ICDICPR", 0x200, &Word::latched, &Word::pending);
-    add("ICDABR", 0x300, kReadOnly, &Word::active);
-    // Version 2 clears active bits here, so a driver for both versions writes to it.
-    add("RESERVED", 0x380, kReadOnly, [](const Word&) { return 0U; });
+    add(named("ICDISR", "GICD_IGROUPR"), kGicGroups, ~0U, &Word::non_secure).write =
+        [this, n](uint32_t bits) {
+            word(n).non_secure = merge(word(n).non_secure, bits, changeable(n));
+            word(n).grouped_by = writer();
+        };
+    add_pair(named("ICDISER", "GICD_ISENABLER"), named("ICDICER", "GICD_ICENABLER"), kGicSetEnable,
+             &Word::enabled, &Word::enabled);
+    add_pair(named("ICDISPR", "GICD_ISPENDR"), named("ICDICPR", "GICD_ICPENDR"), 0x200,
+             &Word::latched, &Word::pending);
+    if (state_.config.version() == 1) {
+        add("ICDABR", 0x300, kReadOnly, &Word::active);
+        // A driver for both versions writes here too.
+        add("RESERVED", 0x380, kReadOnly, [](const Word&) { return 0U; });
+    } else {
+        add_pair("GICD_ISACTIVER", "GICD_ICACTIVER", 0x300, &Word::active, &Word::active);
+    }
     add("LINE_STATUS", 0xD00, kReadOnly, &Word::line).read = [this, n] {
         return (word(n).line & visible(n)) >> (n == 0 ? GicState::kFirstPpi : 0);
     };
 }
 
 void GicDistributor::declare_fields() {
-    declare({"ICDIPR", 0x400, 8,
+    declare({named("ICDIPR", "GICD_IPRIORITYR"), 0x400, 8,
              [this](const Word& bits, unsigned id) {
                  return GicState::seen_priority(bits.priority[id % 32], requester().secure);
              },
              [this](Word& bits, unsigned id, uint32_t value) {
                  bits.priority[id % 32] = state_.stored_priority(value, requester().secure);
              }});
-    declare({"ICDIPTR", 0x800, 8,
+    declare({named("ICDIPTR", "GICD_ITARGETSR"), 0x800, 8,
              [this](const Word& bits, unsigned id) {
                  uint32_t targets = 0;
                  for (unsigned cpu = 0; cpu < state_.config.cpus; ++cpu) {
@@ -105,7 +115,7 @@ void GicDistributor::declare_fields() {
                          merge(bits.sent_to[cpu], has_bit(targets, cpu) ? mask : 0, mask);
                  }
              }});
-    declare({"ICDICFR", 0xC00, 2,
+    declare({named("ICDICFR", "GICD_ICFGR"), 0xC00, 2,
              [this](const Word& bits, unsigned id) {
                  if (id >= GicState::kFirstSpi) {
                      return bit_if(has_bit(bits.edge, id % 32), 1) | 1;
@@ -120,9 +130,25 @@ void GicDistributor::declare_fields() {
              }});
 }
 
-void GicDistributor::declare(const Fields& fields) {
+void GicDistributor::declare_sgi_senders() {
+    const auto senders = [this](const Word& /*bits*/, unsigned id) {
+        return state_.sgi_senders(requester().master, id);
+    };
+    declare({"GICD_CPENDSGIR", 0xF10, 8, senders,
+             [this, senders](Word& bits, unsigned id, uint32_t cpus) {
+                 state_.set_sgi_senders(requester().master, id, senders(bits, id) & ~cpus);
+             }},
+            GicState::kFirstPpi);
+    declare({"GICD_SPENDSGIR", 0xF20, 8, senders,
+             [this, senders](Word& bits, unsigned id, uint32_t cpus) {
+                 state_.set_sgi_senders(requester().master, id, senders(bits, id) | cpus);
+             }},
+            GicState::kFirstPpi);
+}
+
+void GicDistributor::declare(const Fields& fields, unsigned ids) {
     const unsigned each = 32 / fields.width;
-    for (unsigned first = 0; first < state_.config.ids; first += each) {
+    for (unsigned first = 0; first < ids; first += each) {
         const uint32_t offset = fields.offset + 4 * first / each;
         const unsigned n = first / 32;
         spans_[offset] = {first, fields.width};
@@ -195,7 +221,7 @@ Refusal GicDistributor::refusal_for(unsigned id, const Word& bits) const {
         return {"GIC", "CFGSDISABLE", 1, "the SLCR's APU_CTRL has locked Secure interrupt {}", id};
     }
     return {"GIC",
-            "ICDISR",
+            named("ICDISR", "GICD_IGROUPR"),
             bits.non_secure,
             "the bit of interrupt {} is clear, so it is Secure",
             id,

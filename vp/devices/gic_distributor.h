@@ -7,8 +7,8 @@
 
 namespace twoworlds {
 
-// The distributor of a version 1 GIC with the Security Extensions. Masters 0 to cpus - 1 are its
-// CPUs; no other master reaches it. Every input is active high, and has to be bound.
+// The distributor of a version 1 or 2 GIC with the Security Extensions. Masters 0 to cpus - 1 are
+// its CPUs; no other master reaches it. Every input is active high, and has to be bound.
 class GicDistributor : public Peripheral {
   public:
     explicit GicDistributor(const sc_core::sc_module_name& name, const GicConfig& config = {});
@@ -43,9 +43,15 @@ class GicDistributor : public Peripheral {
         unsigned width;
     };
 
+    // A register's name, which version 2 has changed.
+    const char* named(const char* first, const char* second) const {
+        return state_.config.version() == 1 ? first : second;
+    }
     void declare_flags(unsigned n);
     void declare_fields();
-    void declare(const Fields& fields);
+    void declare_sgi_senders();
+    void declare(const Fields& fields, unsigned ids);
+    void declare(const Fields& fields) { declare(fields, state_.config.ids); }
     void follow(sc_core::sc_in<bool>& input, const std::function<void(bool)>& take);
     void write_control(uint32_t value);
     void send_sgi(uint32_t request);
@@ -64,10 +70,10 @@ class GicDistributor : public Peripheral {
     void on_reset() override { state_.reset(); }
 
     GicState state_;
-    Register control_{this, "ICDDCR", 0x000, 0, 3};
+    Register control_{this, named("ICDDCR", "GICD_CTLR"), 0x000, 0, 3};
     Register type_;
     Register implementer_;
-    Register sgi_{this, "ICDSGIR", 0xF00};
+    Register sgi_{this, named("ICDSGIR", "GICD_SGIR"), 0xF00};
     std::deque<Register> arrays_;
     std::map<uint32_t, Span> spans_;
 };

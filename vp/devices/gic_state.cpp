@@ -34,8 +34,13 @@ void GicState::set_line(unsigned cpu, unsigned id, bool level) {
 }
 
 void GicState::send_sgi(unsigned sender, unsigned cpu, unsigned id) {
-    sgi_senders_[cpu][id] |= bit(sender);
-    word(cpu, 0).latched |= bit(id);
+    set_sgi_senders(cpu, id, sgi_senders(cpu, id) | bit(sender));
+}
+
+void GicState::set_sgi_senders(unsigned cpu, unsigned id, uint32_t senders) {
+    sgi_senders_[cpu][id] = senders & (bit(config.cpus) - 1);
+    Word& own = word(cpu, 0);
+    own.latched = merge(own.latched, bit_if(sgi_senders(cpu, id) != 0, id), bit(id));
 }
 
 GicState::Interrupt GicState::most_urgent(unsigned cpu) const {
@@ -65,8 +70,7 @@ void GicState::activate(unsigned cpu, const Interrupt& interrupt) {
     bits.active |= bit(id % 32);
     bits.latched &= ~bit(id % 32);
     if (id < kFirstPpi) {
-        sgi_senders_[cpu][id] &= ~bit(interrupt.sender);
-        bits.latched |= bit_if(sgi_senders_[cpu][id] != 0, id);
+        set_sgi_senders(cpu, id, sgi_senders(cpu, id) & ~bit(interrupt.sender));
     }
 }
 

@@ -21,6 +21,11 @@ struct GicConfig {
     uint32_t part = 0x90;                    // peripheral ID 0
     uint32_t designer = 0xB3;                // peripheral ID 1
     uint32_t revision = 0x1B;                // peripheral ID 2
+
+    static GicConfig gic400(unsigned ids, unsigned cpus) {
+        return {ids, cpus, 5, 31, 0x5554'0000, 0x0200'143B, 0x0202'143B, 0x90, 0xB4, 0x2B};
+    }
+    unsigned version() const { return revision >> 4; }
 };
 
 // What a GIC knows of each interrupt. Its distributor and its CPU interfaces are views of this.
@@ -31,6 +36,8 @@ class GicState {
     static constexpr unsigned kSpurious = 1023;
     static constexpr unsigned kMostCpus = 8;
     static constexpr uint32_t kSgis = 0xFFFF;
+    static constexpr const char* kSecureMask =
+        "the mask is in the Secure half, below 0x80, where Non-secure code may not change it";
 
     // 32 interrupts, a bit or an element for each. Each CPU has its own copy of the first word.
     struct Word {
@@ -63,6 +70,9 @@ class GicState {
 
     void set_line(unsigned cpu, unsigned id, bool level);
     void send_sgi(unsigned sender, unsigned cpu, unsigned id);
+    // A bit for each CPU from which the SGI is pending.
+    uint32_t sgi_senders(unsigned cpu, unsigned id) const { return sgi_senders_[cpu][id]; }
+    void set_sgi_senders(unsigned cpu, unsigned id, uint32_t senders);
     // Among equals, the lowest id and then the lowest sender.
     Interrupt most_urgent(unsigned cpu) const;
     void activate(unsigned cpu, const Interrupt& interrupt);

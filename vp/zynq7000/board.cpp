@@ -1,5 +1,6 @@
 #include "zynq7000/board.h"
 
+#include "board/timed_slave.h"
 #include "board/witness.h"
 #include "devices/a9_global_timer.h"
 #include "devices/a9_private_timers.h"
@@ -107,15 +108,8 @@ Port& Board::arbitrated_port(const std::string& name) {
 }
 
 Slave& Board::add_slave(const std::string& name, const Parameters& timing) {
-    Slave slave{name, &arbitrated_port(timing.text("port")), &clock_of(timing),
-                timing.word("cycles")};
-    slave.latency_cycles = timing.word("latency_cycles");
-    slave.words_at_once = timing.word("words_at_once");
-    if (timing.has("row")) {
-        slave.row_bytes = timing.word("row");
-        slave.seek_cycles = timing.word("row_cycles");
-    }
-    return matrix.add_slave(slave);
+    return matrix.add_slave(
+        timed_slave(name, timing, arbitrated_port(timing.text("port")), clock_of(timing)));
 }
 
 Matrix::Target& Board::guarded(const std::string& name, TrustZone::Target rule,
