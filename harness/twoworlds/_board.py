@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from twoworlds._board_file import BoardFile
+from twoworlds._board_juno import JunoFile
 from twoworlds._board_musca_a import MuscaFile
 from twoworlds._board_zynq7000 import ZynqFile
 from twoworlds._display import table
@@ -15,7 +16,11 @@ from twoworlds._header import write_header
 
 File = TypeVar("File", bound=BoardFile)
 
-_SCHEMAS: dict[str, type[BoardFile]] = {"musca-a": MuscaFile, "zynq7000": ZynqFile}
+_SCHEMAS: dict[str, type[BoardFile]] = {
+    "musca-a": MuscaFile,
+    "zynq7000": ZynqFile,
+    "juno": JunoFile,
+}
 
 
 def _flatten(value: object, path: str = "") -> Iterator[tuple[str, int | str]]:

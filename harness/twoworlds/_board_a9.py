@@ -58,6 +58,10 @@ class L1Cache(Table):
     size: Annotated[Size, PowerOfTwo]
     ways: Annotated[int, Field(ge=1, le=8), PowerOfTwo]
 
+    def problems(self, place: str) -> Problems:
+        if not 256 <= self.size // self.ways <= 1 << 20:
+            yield place, "each way must hold from 256 bytes to 1 MiB"
+
 
 class L1(Table):
     instruction: L1Cache
@@ -68,9 +72,8 @@ class L1(Table):
     maintenance: Cycles
 
     def problems(self) -> Problems:
-        for name, cache in (("instruction", self.instruction), ("data", self.data)):
-            if not 256 <= cache.size // cache.ways <= 1 << 20:
-                yield f"l1.{name}", "each way must hold from 256 bytes to 1 MiB"
+        yield from self.instruction.problems("l1.instruction")
+        yield from self.data.problems("l1.data")
 
 
 class L2(Table):

@@ -1,5 +1,6 @@
 """What the files of all boards have in common."""
 
+import re
 from collections.abc import Collection, Mapping
 from itertools import combinations
 from typing import Annotated, Any, Literal
@@ -18,6 +19,18 @@ def _power_of_two(value: int) -> int:
     return value
 
 
+def hexadecimal(digits: int) -> AfterValidator:
+    """For a key in fuses."""
+
+    def check(key: str) -> str:
+        if not re.fullmatch(f"([0-9a-fA-F]{{{digits}}})?", key):
+            raise ValueError(f"it must be {digits} hexadecimal digits, or empty for all zeros")
+        return key
+
+    return AfterValidator(check)
+
+
+NAME_RULE = "a name has up to 32 small letters, digits and _, and starts with a letter"
 PowerOfTwo = AfterValidator(_power_of_two)
 Address = Annotated[Size, Field(lt=1 << 32)]
 Cycles = Annotated[int, Field(ge=0, le=10_000)]
@@ -63,6 +76,11 @@ class BoardFile(Table):
     def listens(self, uart: dict[str, int]) -> bool:
         """Whether a character would make a UART with these registers interrupt."""
         raise NotImplementedError
+
+
+def pl011_listens(uart: dict[str, int]) -> bool:
+    receive_or_timeout, full = 0x50, 0x40
+    return bool(uart["IMSC"] & receive_or_timeout) and not uart["FR"] & full
 
 
 def with_default_ports(values: dict[str, Any], default: Port) -> dict[str, Any]:

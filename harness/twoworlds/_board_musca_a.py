@@ -153,8 +153,7 @@ class MuscaFile(BoardFile):
         return values
 
     def listens(self, uart: dict[str, int]) -> bool:
-        receive_or_timeout, full = 0x50, 0x40
-        return bool(uart["IMSC"] & receive_or_timeout) and not uart["FR"] & full
+        return common.pl011_listens(uart)
 
     def mpc_as_device(self, mpc: Mpc) -> Device:
         return Device.model_construct(base=mpc.base, bus=self.devices["privilege_control"].bus)

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field
 
 from twoworlds import _board_file as common
 from twoworlds._board_a9 import A9, L1, L2, Pipeline, Predictor, Tlb
@@ -24,12 +24,6 @@ _PAGE = 0x1000
 _CHIP_CLOCKS = ("cpu", "cpu_3x2x", "cpu_2x", "cpu_1x", "ddr")
 
 
-def _secret(digits: str) -> str:
-    if not re.fullmatch(r"([0-9a-fA-F]{64})?", digits):
-        raise ValueError("it must be 64 hexadecimal digits, or empty for all zeros")
-    return digits
-
-
 def _clock(value: object) -> str | int:
     """One of the chip's by its name, or one of its own in hertz."""
     if value in _CHIP_CLOCKS:
@@ -43,7 +37,7 @@ def _clock(value: object) -> str | int:
     return hertz
 
 
-Secret = Annotated[str, AfterValidator(_secret)]
+Secret = Annotated[str, common.hexadecimal(64)]
 Multiplier = Annotated[int, Field(ge=1, le=127)]
 Divisor = Annotated[int, Field(ge=1, le=63)]
 Guard = Literal[
@@ -217,7 +211,7 @@ def _check_banks(file: ZynqFile, devices: list[common.Span]) -> Problems:
     for name, bank in banks.items():
         place = f"memories.{name}"
         if not re.fullmatch(NAME, name):
-            yield place, "a name has up to 32 small letters, digits and _, and starts with a letter"
+            yield place, common.NAME_RULE
         if name in file.devices or name in file.buses or _TAKEN.fullmatch(name):
             yield place, "another part of the board has this name"
         if bank.base < _DDR_WINDOW or bank.base + bank.size > _FIRST_DEVICE:

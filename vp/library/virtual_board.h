@@ -36,12 +36,13 @@ class VirtualBoard : public sc_core::sc_module {
 
     // Copies a raw image to a physical address.
     void load(const std::string& file, uint32_t address);
-    // A Zynq then starts there, as an FSBL leaves it, and not from its BootROM.
+    // A Zynq then starts there, as an FSBL leaves it, and not from its BootROM. A Juno's
+    // cores take it as their reset vector.
     void set_entry(uint32_t address);
 
     // What the console UART and semihosting have printed since the last call.
     std::string take_console();
-    // What a guest gave to semihosting's exit call.
+    // What a guest gave to semihosting's exit call, or 0 once it has shut a Juno down.
     std::optional<int> exit_status() const;
 
   private:
