@@ -11,8 +11,8 @@ from elftools.elf.elffile import ELFFile
 
 import twoworlds
 
-QEMU = [
-    *("qemu-system-arm", "-icount", "shift=5", "-nic", "none"),
+QEMU_OPTIONS = [
+    *("-icount", "shift=5", "-nic", "none"),
     *("-display", "none", "-monitor", "none", "-serial", "none", "-chardev", "stdio,id=out"),
     *("-semihosting-config", "enable=on,target=native,chardev=out"),
 ]
@@ -58,6 +58,7 @@ class Image:
     elf: Path
     qemu_options: list[str]
     qemu_elf: Path
+    qemu: str = "qemu-system-arm"
 
     def machine(self, case: str, *, timing=True, board=None, **kept: int) -> twoworlds.Machine:
         """A board that is about to run one case."""
@@ -75,7 +76,7 @@ class Image:
         return self.finished(case, **options).console.removeprefix(f"{case}:").strip()
 
     def line_on_qemu(self, case: str, **kept: int) -> str:
-        command = [*QEMU, *self.qemu_options, "-kernel", self.qemu_elf]
+        command = [self.qemu, *QEMU_OPTIONS, *self.qemu_options, "-kernel", self.qemu_elf]
         for address, value in self._presets(self.qemu_elf, case, kept):
             command += ["-device", f"loader,addr={address},data={value},data-len=4"]
         done = subprocess.run(

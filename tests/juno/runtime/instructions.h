@@ -1,0 +1,108 @@
+// Runs generated sequences at each level in turn, and notes for each: x0-x11, x29, x30, NZCV, and
+// digests of the FPU and of memory. The last note counts the interrupts.
+#pragma once
+
+#include "gic.h"
+#include "mmu.h"
+
+typedef Routine Sequence;
+
+enum { DATA_WORDS = 1024, CORE_WORDS = 15, FPU_WORDS = 66, DATA = WINDOW + MB - 4 * DATA_WORDS };
+
+KEPT volatile uint32_t gap_mask; // of the timer's ticks between interrupts; 0 for none
+
+#define EACH_PAIR(operation)                                                                       \
+    operation " x2, x3, [x22, #16];" operation " x4, x5, [x22, #32];" operation                    \
+              " x6, x7, [x22, #48];" operation " x8, x9, [x22, #64];" operation                    \
+              " x10, x11, [x22, #80];" operation " x29, x30, [x22, #96];" operation                \
+              " x0, x1, [x22]\n"
+#define EACH_VECTOR(operation)                                                                     \
+    "add x23, x22, #120; .irp n, 0, 4, 8, 12, 16, 20, 24, 28; four " operation ", \\n; .endr\n"
+
+__asm__(
+    ".macro four operation, first; .altmacro; four_from \\operation, \\first, %(\\first + 3)\n"
+    ".noaltmacro; .endm\n"
+    ".macro four_from operation, a, b; \\operation {v\\a\\().2d-v\\b\\().2d}, [x23], #64; .endm");
+
+// Takes the words, which it updates, and the mask. Gives the number of interrupts.
+ROUTINE(
+    run_in_storm,
+    "stp x19, x20, [sp, #-64]!; stp x21, x22, [sp, #16]; stp x23, x24, [sp, #32]\n"
+    "stp x29, x30, [sp, #48]; mov x22, x0; mov x24, x1; mov x20, #0\n"
+    "ldr x19, =gap_mask; ldr w19, [x19]; cbz x19, 1f\n"
+    "mov x21, #1; msr cntv_tval_el0, x21; msr cntv_ctl_el0, x21\n"
+    "1:" EACH_VECTOR(
+        "ld1") "ldp x0, x1, [x23]; msr fpcr, x0; msr fpsr, x1\n"
+               "ldr x0, [x22, #112]; msr nzcv, x0\n" EACH_PAIR(
+                   "ldp") "br x24\n"
+                          "end_of_sequence:" EACH_PAIR("stp") "mrs x0, nzcv; str x0, [x22, "
+                                                              "#112]\n" EACH_VECTOR(
+                                                                  "st1") "mrs x0, fpcr; mrs x1, "
+                                                                         "fpsr; stp x0, x1, [x23]\n"
+                                                                         "msr cntv_ctl_el0, xzr; "
+                                                                         "dsb sy; isb; mov x0, "
+                                                                         "x20; ldp x21, x22, [sp, "
+                                                                         "#16]\n"
+                                                                         "ldp x23, x24, [sp, #32]; "
+                                                                         "ldp x29, x30, [sp, #48]; "
+                                                                         "ldp x19, x20, [sp], #64")
+
+#define SEQUENCE(name, text) ROUTINE(name, text "\nb end_of_sequence")
+
+// The gap varies, so that interrupts fall everywhere. A new deadline withdraws the request.
+__asm__(".pushsection .text.storm; .balign 0x800; storm_vectors:\n"
+        ".irp from, 0, 0x400; .org storm_vectors + \\from; b vectors_el3 + \\from; .balign 0x80\n"
+        "add x20, x20, #1; add x21, x20, x20, lsl #2; and x21, x21, x19; add x21, x21, #1\n"
+        "msr cntv_tval_el0, x21; eret; .endr; .popsection");
+extern const char storm_vectors[];
+
+static uint64_t digest(const volatile uint64_t* words, unsigned count) {
+    uint64_t sum = 0;
+    for (unsigned n = 0; n < count; ++n) {
+        sum = (sum << 5 | sum >> 59) * 3 + words[n];
+    }
+    return sum;
+}
+
+static uint64_t wide(const uint32_t* values, unsigned n) {
+    return (uint64_t)values[(2 * n + 1) % 512] << 32 | values[2 * n % 512];
+}
+
+static uint64_t run_sequence(Sequence* sequence, const uint32_t* values, unsigned first) {
+    volatile uint64_t* words = &REG64(WINDOW);
+    for (unsigned n = 0; n < CORE_WORDS + FPU_WORDS; ++n) {
+        words[n] = wide(values, first + n);
+    }
+    words[10] = DATA + 4 * DATA_WORDS;
+    words[11] %= 32;
+    words[CORE_WORDS + FPU_WORDS - 2] &= 0x07C00000;
+    words[CORE_WORDS + FPU_WORDS - 1] = 0;
+    const uint64_t interrupts = run_in_storm(WINDOW, (uint64_t)sequence);
+    for (unsigned n = 0; n < CORE_WORDS; ++n) {
+        note(words[n]);
+    }
+    note(digest(&words[CORE_WORDS], FPU_WORDS));
+    note(digest(&REG64(DATA), DATA_WORDS));
+    return interrupts;
+}
+
+static void run_sequences(Sequence* const* sequences, const uint32_t* values) {
+    static const uint8_t places[] = {EVERYWHERE};
+    mmu_on();
+    map_in(&stage1, 2, WINDOW, SCRATCH | OPEN | CACHED | NS); // so that all see the same lines
+    for (unsigned n = 0; n < DATA_WORDS; ++n) {
+        REG64(DATA + 8 * n) = wide(values, n);
+    }
+    gic_on();
+    enable_interrupt(VIRTUAL_TIMER_ID, GROUP1, 0x80);
+    RAISE(scr_el3, SCR_IRQ);
+    RAISE(sctlr_el1, SCTLR_DZE);
+    SET(cntkctl_el1, BIT(8));
+    SET(vbar_el3, storm_vectors);
+    uint64_t interrupts = 0;
+    for (unsigned n = 0; sequences[n]; ++n) {
+        go(places[n % COUNT(places)] | PSR_I);
+        interrupts += run_sequence(sequences[n], values, n * 37);
+    }
+    note(interrupts);
+}

@@ -1,0 +1,32 @@
+// What only the Juno has.
+#pragma once
+
+#include "cases.h"
+
+#define TRUSTED_SRAM 0x04000000UL
+#define BOOT_FLASH 0x08000000UL
+#define SECURE_FLASH 0x0C000000UL
+#define NON_SECURE_SRAM 0x2E000000UL
+#define CNTCR REG(0x2A430000)
+
+#define TZC(offset) REG(0x2A4A0000 + (offset))
+#define TZC_ACTION TZC(0x004)
+#define TZC_GATE_KEEPER TZC(0x008)
+#define TZC_INT_STATUS TZC(0x010)
+#define TZC_INT_CLEAR TZC(0x014)
+#define TZC_REGION(n, offset) TZC(0x100 + 0x20 * (n) + (offset))
+
+// clang-format off
+enum { TZC_BASE = 0, TZC_TOP = 8, TZC_ATTRIBUTES = 0x10, TZC_ID_ACCESS = 0x14 };
+enum { ALL_FILTERS = 15, SECURE_READS = BIT(30), SECURE_WRITES = BIT(31),
+       SECURE_ACCESS = SECURE_READS | SECURE_WRITES };
+enum { NS_READS = 0xFFFF, NS_WRITES = 0xFFFF0000, NS_ACCESS = NS_READS | NS_WRITES };
+enum { TZC_ERROR = 1, TZC_INTERRUPT = 2, TZC_ID = 80 };
+// clang-format on
+
+static inline void open_dram(void) {
+    TZC_REGION(0, TZC_ATTRIBUTES) = SECURE_ACCESS;
+    TZC_REGION(0, TZC_ID_ACCESS) = NS_ACCESS;
+    TZC_ACTION = TZC_ERROR;
+    TZC_GATE_KEEPER = ALL_FILTERS;
+}
