@@ -20,7 +20,7 @@ QEMU_OPTIONS = [
 
 def expectations(source: Path) -> dict[str, str]:
     """What each CASE of a file says that it prints, in order."""
-    cases = re.findall(r'^CASE\((\w+),((?:\s*"[^"]*")+)\)', source.read_text(), re.MULTILINE)
+    cases = re.findall(r'^CASE\(\s*(\w+),((?:\s*"[^"]*")+)\)', source.read_text(), re.MULTILINE)
     return {name: "".join(re.findall(r'"([^"]*)"', strings)) for name, strings in cases}
 
 

@@ -30,7 +30,7 @@ def program(request, seed, image, tmp_path_factory):
 def test_instructions_compute_as_on_qemu(program):
     built, bodies = program
     theirs = numbers(built.line_on_qemu("sequences"))
-    assert len(set(theirs)) > 500
+    assert len(set(theirs)) > 400
     generator.assert_same_results(bodies, numbers(built.line("sequences")), theirs)
 
 

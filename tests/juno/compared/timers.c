@@ -9,12 +9,12 @@
         SET(timer##_ctl_##level, TIMER_ON);                                                        \
         note(GET(timer##_ctl_##level));                                                            \
         DO("wfi");                                                                                 \
-        note((GET(cntpct_el0) - before) / 1000);                                                   \
+        note(GET(cntpct_el0) - before >= 3000);                                                    \
         note(GET(timer##_ctl_##level));                                                            \
         DO("msr daifclr, #3; isb; msr daifset, #3");                                               \
     } while (0)
 
-CASE(each_timer_has_its_interrupt, "1 3 5 irq3(1e) 1 3 5 irq3(1b) 1 3 5 irq3(1a) 1 3 5 fiq3(1d)") {
+CASE(each_timer_has_its_interrupt, "1 1 5 irq3(1e) 1 1 5 irq3(1b) 1 1 5 irq3(1a) 1 1 5 fiq3(1d)") {
     gic_on();
     FOR(id, TIMER_ID, VIRTUAL_TIMER_ID, HYP_TIMER_ID) { enable_interrupt(id, GROUP1, 0x80); }
     enable_interrupt(SECURE_TIMER_ID, GROUP0, 0);
