@@ -129,13 +129,13 @@ class Builder:
         """Warnings are errors in our sources, but not in the user's."""
         folder = self.document.path.parent
         theirs = [folder / source for source in program.sources]
-        objects = self.compile(f"partitions.{name}.program", ours, flags + STRICT)
+        objects = self.compile(f"{place_of(name)}.program", ours, flags + STRICT)
         flags += includes(*(folder / included for included in program.include_folders))
         for path in theirs:
             if path.suffix in PRECOMPILED:
                 objects.append(store(path.name, read_file(path, LARGEST_IMAGE)))
             else:
-                objects += self.compile(f"partitions.{name}.sources", [path], flags)
+                objects += self.compile(f"{place_of(name)}.sources", [path], flags)
         return objects
 
     def carry(self, segments: Segments, flags: Flags) -> tuple[list[Path], str]:

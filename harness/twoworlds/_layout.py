@@ -27,4 +27,6 @@ Layout = dict[tuple[str, str], Region]  # by owner and part
 
 def place_of(owner: str) -> str:
     """In the system file."""
+    if owner.startswith("tee-"):  # no partition's name has a hyphen
+        return f"tee.applications.{owner.removeprefix('tee-')}"
     return owner if owner in ("hypervisor", "loader") else f"partitions.{owner}"

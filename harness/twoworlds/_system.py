@@ -115,7 +115,7 @@ def _build(system: System) -> Firmware:
     if isinstance(system._design, _nizza.Design):
         return _nizza.build(system._document, system._design)
     if isinstance(system._design, _tkvm.Design):
-        return _tkvm.build(system._document, system._design)
+        return _tkvm.build(system._document, system._design, system.board)
     firmware = _urtz.build(system._document, system._design)
     if boot := system._design.file.boot:
         from twoworlds._urtz.secure_boot import secure  # its libraries are slow to import

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from twoworlds._document import PACKAGE, Name, Problems, Table, is_file, is_folder
 from twoworlds._errors import suggest
+from twoworlds._layout import place_of
 from twoworlds._marks import Mark, Window
 from twoworlds._units import PICOSECONDS, Time
 
@@ -62,7 +63,7 @@ def stock_programs(folder: Path, *patterns: str) -> dict[str, Path]:
 
 def check_files(partitions: Mapping[str, Program], folder: Path) -> Problems:
     for name, partition in partitions.items():
-        place = f"partitions.{name}"
+        place = place_of(name)
         for source in partition.sources:
             if not is_file(folder / source):
                 yield f"{place}.sources", f"there is no file {source}"

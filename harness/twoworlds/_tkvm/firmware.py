@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from twoworlds._board import Board
 from twoworlds._document import Document
 from twoworlds._firmware import (
     FIRMWARE,
@@ -20,11 +21,19 @@ from twoworlds._firmware import (
     sources_in,
 )
 from twoworlds._images import read_image
-from twoworlds._layout import Region
+from twoworlds._layout import Region, place_of
 from twoworlds._linux.juno import Boot
 from twoworlds._tkvm.layout import BL1, LINUX_IMAGE, PACKAGE, Design
-from twoworlds._tkvm.linux import build_linux
+from twoworlds._tkvm.linux import build_linux, vm_images
 from twoworlds._tkvm.system_file import LINUX, PROGRAMS, TKVM, Hypervisor
+from twoworlds._tkvm.tee import (
+    CLIENT_HEADERS,
+    CLIENT_SOURCES,
+    Checked,
+    Checks,
+    TeeBuilder,
+    application_relocations,
+)
 from twoworlds._tkvm.trusted_firmware import TrustedFirmware
 from twoworlds._toolchain import AARCH64
 from twoworlds._units import format_size
@@ -46,29 +55,46 @@ _UARTS = {"uart0": "UART0_BASE", "uart1": "UART1_BASE"}
 _FIQ_DESIGNS = {"rtos": "FIQ_IN_RTOS", "monitor-rtos": "FIQ_IN_BOTH", "monitor": "FIQ_IN_MONITOR"}
 
 
-def build(document: Document, design: Design) -> Firmware:
-    builder, normal = _Builder(document, design), design.file.worlds.normal
+def build(document: Document, design: Design, board: Board) -> Firmware:
+    builder, file, normal = _Builder(document, design), design.file, design.file.worlds.normal
+    checks = file.boot or Checks(root="tee")
     carried: Segments = []
-    relocations = {}
-    builder.add_rtos()
+    checked: list[Checked] = []
+    relocations, bl33 = {}, "loader" if normal.linux else "normal"
     if normal.linux:
         memory = design.layout["normal", "memory"]
         addresses = range(memory.address, memory.address + memory.size)
-        boot = build_linux(document, LINUX, normal.linux, addresses, attests=False)
-        carried.append(builder.fitted(LINUX, boot.flat(), LINUX_IMAGE))
+        boot = build_linux(document, LINUX, normal.linux, addresses, attests=bool(file.tee))
+        builder.fitted(LINUX, boot.flat(), LINUX_IMAGE)
+        for stage, part in zip(("kernel", "initramfs", "device-tree"), boot.parts, strict=True):
+            address = LINUX_IMAGE.address + part.address - boot.kernel.address
+            checked.append(Checked(stage, address, part.file))
+            carried.append((address, checks.tampered(stage, part.file).read_bytes()))
         builder.add_loader(boot)
         builder.elf_files["normal"] = boot.symbols
         relocations["normal"] = boot.kernel.address - (read_image(boot.symbols).entry or 0)
     else:
         builder.add_normal_program()
-    parts = {
-        "tos-fw": builder.flat("rtos"),
-        "nt-fw": builder.flat("loader" if normal.linux else "normal"),
-    }
-    stages = TrustedFirmware({"DEBUG": "1"} if design.file.hypervisor.debug else {}).build()
-    carried.append(builder.fitted("partitions", stages.package(stages.parts | parts), PACKAGE))
+    checked.insert(0, Checked(bl33, design.layout[bl33, "memory"].address, builder.flat(bl33)))
+    builder.add_rtos(checked if file.boot else [])
+    if file.tee:
+        relocations |= application_relocations(builder.elf_files)
+
+    trusted, signer = TrustedFirmware({"DEBUG": "1"} if file.hypervisor.debug else {}), None
+    if checks.root == "fuses":
+        from twoworlds._tkvm.trusted_boot import Signer, with_checks  # slow to import
+
+        trusted, signer = with_checks(trusted), Signer.of(document, checks)
+    stages = trusted.build()
+    parts = stages.parts | {"tos-fw": builder.flat("rtos"), "nt-fw": builder.flat(bl33)}
+    if signer:
+        parts |= signer.certificates(parts)
+    for name, stage in {"tb-fw": "bl2", "soc-fw": "bl31", "tos-fw": "rtos", "nt-fw": bl33}.items():
+        parts[name] = checks.tampered(stage, parts[name])
+    carried.append(builder.fitted("partitions", stages.package(parts), PACKAGE))
     flash = builder.flash([*carried, (BL1.address, stages.bl1.read_bytes())])
-    return Firmware(flash, stages.elf_files | builder.elf_files, builder.scripts, relocations)
+    firmware = Firmware(flash, stages.elf_files | builder.elf_files, builder.scripts, relocations)
+    return signer.fuse(firmware, board) if signer else firmware
 
 
 def _monitor_options(hypervisor: Hypervisor) -> str:
@@ -90,18 +116,25 @@ class _Builder(Builder):
         self.design = design
         self.flags = (*TARGET, *self.flags, *HEADERS)
 
-    def add_rtos(self, more: Sequence[Path] = ()) -> None:
-        """`more` are objects, such as a TEE's."""
+    def add_rtos(self, checked: Sequence[Checked]) -> None:
         flags = self.flags + RTOS_HEADERS
         macros = self._macros("rtos", self.design.file.worlds.rtos.console)
         options = {"MONITOR_OPTIONS": _monitor_options(self.design.file.hypervisor)}
         objects = self._runtime([*_OF_BOTH, *sources_in(RTOS)], flags, {**macros, **options})
         objects += self.compile_freertos("rtos", RTOS, flags)
-        self._link_image("rtos", [*objects, *self._program("rtos", flags, macros), *more])
+        if tee := self.design.file.tee:
+            worlds = self.design.file.worlds
+            linux = worlds.normal.linux
+            vms = vm_images(self.document, LINUX, linux) if linux else {}
+            objects += TeeBuilder(self, tee, LINKING).objects(flags, worlds.rtos.tick, vms, checked)
+        self._link_image("rtos", objects + self._program("rtos", flags, macros))
 
     def add_normal_program(self) -> None:
         flags, macros = self.flags + includes(NORMAL), self._macros("normal", "uart0")
         runtime = self._runtime(_OF_NORMAL, flags, macros)
+        if self.design.file.tee:
+            flags += CLIENT_HEADERS
+            runtime += self._runtime(CLIENT_SOURCES, flags, macros)
         self._link_image("normal", runtime + self._program("normal", flags, macros))
 
     def add_loader(self, boot: Boot) -> None:
@@ -141,7 +174,7 @@ class _Builder(Builder):
         return self.elf_files.pop("flash")
 
     def overflow(self, image: str, region: str, excess: int) -> tuple[str, str]:
-        return f"partitions.{image}", f"its program is {excess} bytes too big for its memory"
+        return place_of(image), f"its program is {excess} bytes too big for its memory"
 
     def _macros(self, name: str, uart: str) -> Macros:
         return {

@@ -9,6 +9,7 @@ from twoworlds._document import Problems, Table
 from twoworlds._firmware import FIRMWARE
 from twoworlds._system_file import GUESTS, Build, Program, check_programs, stock_programs
 from twoworlds._tkvm.linux import Linux, check_linux
+from twoworlds._tkvm.tee import CLIENT_PROGRAMS, Checks, Tee
 from twoworlds._units import PICOSECONDS, Size
 from twoworlds._urtz.system_file import kind_alone
 
@@ -16,7 +17,7 @@ TKVM = FIRMWARE / "tkvm"
 PROGRAMS = {
     "rtos": stock_programs(TKVM / "rtos/programs", "*.c")
     | stock_programs(GUESTS / "programs", "thread-metric/*.c"),
-    "normal": stock_programs(TKVM / "normal/programs", "*.c"),
+    "normal": stock_programs(TKVM / "normal/programs", "*.c") | CLIENT_PROGRAMS,
 }
 LINUX = "partitions.normal.linux"
 _MIB = 1 << 20
@@ -50,6 +51,8 @@ class SystemFile(Build):
     optimize: Literal["O0", "O1", "O2", "O3", "Os", "Og"] = "O2"
     hypervisor: Annotated[Hypervisor, BeforeValidator(kind_alone)]
     worlds: Worlds = Field(alias="partitions")
+    tee: Tee | None = None
+    boot: Checks | None = None
 
     @property
     def partitions(self) -> dict[str, Program]:
@@ -74,3 +77,20 @@ class SystemFile(Build):
             yield from check_linux(LINUX, normal.linux, folder)
         elif "size" in normal.model_fields_set:
             yield "partitions.normal.size", "this is for `linux`; a program has 16 MiB"
+        yield from self._problems_of_tee(folder)
+
+    def _problems_of_tee(self, folder: Path) -> Problems:
+        normal = self.worlds.normal
+        if self.tee is None:
+            if self.boot:
+                yield "boot", "its last stage is a trusted application, so it needs a [tee] table"
+            if normal.program in CLIENT_PROGRAMS:
+                yield "partitions.normal.program", "this program needs a [tee] table"
+            return
+        if not self.hypervisor.caches:
+            yield "hypervisor.caches", "a TEE shares cached memory with its clients"
+        if self.hypervisor.switching != "timer":
+            yield "hypervisor.switching", "a TEE needs 'timer', to finish what an IRQ interrupts"
+        yield from self.tee.problems(folder, list(normal.linux.vms) if normal.linux else [])
+        if self.boot:
+            yield from self.boot.problems(folder, normal.linux is not None)

@@ -51,7 +51,7 @@ class Keys:
                 advice = "" if files else "; delete its folder to get new throw-away keys"
                 raise document.error(f"boot.keys.{role}", f"{path}: {error}{advice}") from None
 
-        return cls(one("primary", _parse_rsa), one("secondary", _parse_rsa), one("aes", _parse_aes))
+        return cls(one("primary", parse_rsa), one("secondary", parse_rsa), one("aes", _parse_aes))
 
     def write(self, private_folder: Path) -> None:
         """In the one form of each that bootgen is sure to read."""
@@ -82,11 +82,11 @@ def _throw_away_keys() -> Path:
     return folder
 
 
-def _parse_rsa(content: bytes) -> rsa.RSAPrivateKey:
+def parse_rsa(content: bytes) -> rsa.RSAPrivateKey:
     try:
         key = serialization.load_pem_private_key(content, password=None)
     except TypeError:
-        raise ValueError("it has a passphrase, which bootgen cannot ask for") from None
+        raise ValueError("it has a passphrase, which a build cannot ask for") from None
     except (ValueError, UnsupportedAlgorithm):
         raise ValueError("it is not a private key in PEM form") from None
     if not isinstance(key, rsa.RSAPrivateKey) or key.key_size != _BITS:

@@ -6,3 +6,5 @@ NEED_BL32 := yes
 BL2_CPPFLAGS += -DSPD_tspd
 # A dispatcher has no say in CPU_SUSPEND, so power.c takes PSCI's calls first.
 BL31_LDFLAGS += --wrap=psci_smc_handler
+
+-include services/spd/tkvmd/refusal.mk

@@ -9,9 +9,11 @@
 #include "frame.h"
 #include "translation.h"
 
-/* A TEE defines these two. The first runs before `main`, and may create tasks. The Normal world
+/* A TEE defines these three. The first runs before `main`, and may create tasks. The Normal world
  * starts only when the idle task first runs. */
 void tee_start(void);
+/* From the tick's handler, before it chooses the next task. */
+void tee_tick(void);
 /* Answers any of tkvm_calls.h but TKVM_YIELD. It is an interrupt handler, so the tick waits for it,
  * and it may use FreeRTOS's calls that end in FromISR. The caller gets the result once the RTOS is
  * idle or pre-empted. */
@@ -27,7 +29,8 @@ int64_t tee_call(const struct call* call);
 
 struct space;
 
-/* Only one task may use these four. They fail when the translation tables run out. */
+/* Only one task may use these four, though a handler may unmap what that task has mapped. They fail
+ * when the translation tables run out. */
 struct space* space_create(void);
 void space_destroy(struct space* space);
 /* Whole pages that are not mapped yet. `how` is one of the above, perhaps with MAP_NON_SECURE. */

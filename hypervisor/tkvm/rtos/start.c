@@ -4,6 +4,7 @@
 int main(void);
 
 __attribute__((weak)) void tee_start(void) {}
+__attribute__((weak)) void tee_tick(void) {}
 
 __attribute__((weak)) int64_t tee_call(const struct call* call) {
     (void)call;

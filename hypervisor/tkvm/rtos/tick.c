@@ -30,6 +30,7 @@ void tick_handler(void) {
     }
     for (uint64_t n = 0; n < ticks; n++) {
         tick_count++;
+        tee_tick();
         portYIELD_FROM_ISR(xTaskIncrementTick());
     }
 }
