@@ -124,7 +124,11 @@ class DeviceBench : public Bench {
     void attach(Peripheral& device) {
         device_ = &device;
         bus.socket.bind(device.socket);
-        for (sc_core::sc_object* child : device.get_child_objects()) {
+        wire_up(device);
+    }
+
+    void wire_up(sc_core::sc_module& module) {
+        for (sc_core::sc_object* child : module.get_child_objects()) {
             if (auto* output = dynamic_cast<sc_core::sc_out<bool>*>(child)) {
                 output->bind(wires_.emplace_back());
             } else if (auto* input = dynamic_cast<sc_core::sc_in<bool>*>(child)) {
