@@ -8,7 +8,7 @@ from twoworlds._output import write_results
 from twoworlds._prebuilt import hash_of_tree
 from twoworlds._report_page import render
 from twoworlds._reproduce import Results
-from twoworlds._toolchain import compiler_version
+from twoworlds._toolchain import AARCH32, AARCH64, compiler_version
 
 
 def save_results(results: Results, folder: Path) -> None:
@@ -22,9 +22,12 @@ def save_results(results: Results, folder: Path) -> None:
 
 
 def _facts(results: Results) -> dict[str, object]:
+    compilers = {"compiler": AARCH32}
+    if "juno" in results.boards:
+        compilers["aarch64_compiler"] = AARCH64
     return {
         "python": platform.python_version(),
-        "compiler": compiler_version(),
+        **{name: compiler_version(gcc) for name, gcc in compilers.items()},
         "quick": results.quick,
         "seed": results.seed,
         "sources": {

@@ -25,6 +25,14 @@ _PAPERS = {
         "Frenzel et al., 2010",
         "ARM TrustZone as a Virtualization Technique in Embedded Systems",
     ),
+    "dual": (
+        "Spyridakis et al., 2015",
+        "Dual-OS Infrastructure for Mixed-Criticality Systems on ARMv8 Platforms",
+    ),
+    "tkvm": (
+        "Paolino et al., 2015",
+        "Building Trusted and Real Time ARM Guests Execution Environments for Mixed Criticality",
+    ),
 }
 _NO_PAPER = ("Beyond the papers", "")
 _GROUPS = {
@@ -44,9 +52,11 @@ def render(results: Results, figures: Mapping[str, bytes]) -> str:
     papers: dict[tuple[str, str], dict[str, Result]] = {}
     for name, result in results.experiments.items():
         papers.setdefault(_PAPERS.get(name.split("-")[0], _NO_PAPER), {})[name] = result
+    order = [*_PAPERS.values(), _NO_PAPER]
     return environment.get_template("report.html").render(
-        papers=[_paper(*paper, experiments, figures) for paper, experiments in papers.items()],
+        papers=[_paper(*paper, papers[paper], figures) for paper in order if paper in papers],
         quick=results.quick,
+        kinds=results.boards,
         factor=SOFTWARE_FACTOR,
         boards=[board._document for board in results.boards.values()],
     )

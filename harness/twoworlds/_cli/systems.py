@@ -20,7 +20,7 @@ from twoworlds._units import format_size
 def new(
     folder: Annotated[Path, typer.Argument(metavar="DIR")],
     board: Annotated[
-        str, typer.Option("--board", metavar="BOARD", help="musca-a or zynq7000.")
+        str, typer.Option("--board", metavar="BOARD", help="musca-a, zynq7000 or juno.")
     ] = "musca-a",
 ) -> None:
     """Write a small control loop and its system file, to start from."""

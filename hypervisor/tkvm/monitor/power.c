@@ -27,6 +27,10 @@ __typeof__(psci_smc_handler) __real_psci_smc_handler, __wrap_psci_smc_handler;
 u_register_t __wrap_psci_smc_handler(uint32_t function, u_register_t x1, u_register_t x2,
                                      u_register_t x3, u_register_t x4, void* cookie, void* context,
                                      u_register_t flags) {
+    /* The port counts on the Cortex-A57s, and panics if the SCP cannot start one. */
+    if (AS_SMC64(function) == PSCI_CPU_ON_AARCH64 && ((x1 ^ tkvmd_mpidr) & MPIDR_CLUSTER_MASK)) {
+        return (u_register_t)PSCI_E_INVALID_PARAMS;
+    }
     if (is_resident() && is_refused(function, x1)) {
         return (u_register_t)PSCI_E_DENIED;
     }

@@ -7,9 +7,6 @@
 #ifndef LOAD_TICKS
 #define LOAD_TICKS 0
 #endif
-#ifndef LOAD_FROM_TICK
-#define LOAD_FROM_TICK LOAD_TICKS
-#endif
 
 volatile uint32_t periods;
 
@@ -22,7 +19,8 @@ static void periodic(void* unused) {
 
 static void load(void* unused) {
     (void)unused;
-    for (vTaskDelay(LOAD_FROM_TICK);; vTaskDelay(LOAD_TICKS)) {
+    for (;;) {
+        vTaskDelay(LOAD_TICKS);
         for (const TickType_t end = xTaskGetTickCount() + LOAD_TICKS; xTaskGetTickCount() < end;) {
         }
     }

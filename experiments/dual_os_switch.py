@@ -1,0 +1,54 @@
+"""Each round trip is timed 1,000 times. For the world switch, Linux's kernel reads the cycle
+counter around an SMC, and FreeRTOS's idle task answers with its own SMC at once. For a guest's
+exit, a bare-metal guest makes an SMC or an HVC that KVM returns from. A guest's cycle counter stops
+in today's KVM, so it reads the 50 MHz system counter, whose step is 14 cycles.
+
+The paper had Trusted Firmware 1.1 or older and Linux 3.17, and we have 2.8 and 6.1. `bare_metal` is
+the world switch without Linux, and `debug_build` is that with Trusted Firmware-A's assertions. The
+paper does not say which kind of build it measured.
+"""
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from twoworlds._experiment import Experiment, Outcome
+from twoworlds._lab import Lab
+from twoworlds._plots import beside_published, panels
+from twoworlds.experiments._dual_os import NO_KVM, round_trips
+
+PATHS = {
+    "world_switch": "To the Secure world and back (Table I)",
+    "guest_smc": "A guest's SMC (Table II)",
+    "guest_hvc": "A guest's HVC (Table II)",
+}
+STATISTICS = {"min": "Least", "mean": "Mean", "max": "Greatest"}
+
+
+def run(lab: Lab) -> Outcome:
+    samples = round_trips(lab).query("path != 'guest_to_secure'")
+    values = {
+        f"{path}/{statistic}": float(cycles.agg(statistic))
+        for path, cycles in samples.groupby("path", sort=False)["cycles"]
+        for statistic in (STATISTICS if path in PATHS else ["mean"])
+    }
+    return Outcome(values, samples, dict.fromkeys(values, "cycles"), NO_KVM if lab.quick else "")
+
+
+def draw(rows: pd.DataFrame, samples: pd.DataFrame) -> Figure:
+    paths = [path for path in PATHS if f"{path}/mean" in rows.index]
+    figure, all_axes = panels(1, len(paths), width=3 + 3 * len(paths))
+    for axes, path in zip(all_axes, paths, strict=True):
+        shown = rows.loc[[f"{path}/{statistic}" for statistic in STATISTICS]]
+        labels = list(STATISTICS.values())
+        beside_published(axes, shown, labels, title=PATHS[path], unit="cycles", number="{:,.0f}")
+    return figure
+
+
+EXPERIMENT = Experiment(
+    "dual-os-switch",
+    "Round trips (Spyridakis et al., Tables I and II)",
+    __doc__,
+    run,
+    draw,
+    board="juno",
+)
