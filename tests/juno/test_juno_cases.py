@@ -18,3 +18,9 @@ def test_on_qemu(image, source, case, expected):
 @COMPARED
 def test_as_on_qemu(image, source, case, expected, timing):
     assert image(source).line(case, timing=timing) == expected
+
+
+@TIMING
+@pytest.mark.parametrize(("source", "case", "expected"), cases_in(HERE / "alone"))
+def test_beyond_qemu(image, source, case, expected, timing):
+    assert image(source).line(case, timing=timing) == expected

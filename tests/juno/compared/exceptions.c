@@ -33,25 +33,34 @@ CASE(walk_through_all_places, "c 4 el1(2000000) bad 8 4 el1(2000000) bad c") {
 
 CASE(svc, "EL3: el3+0,56001234,a000024c,4,3c1 S_EL1: el1+0,56001234,a0000244,4,3c1 S_EL0: "
           "el1+400,56001234,a0000240,4,3c1 EL2: el2+0,56001234,a0000248,4,3c1 NS_EL1: "
-          "el1+0,56001234,a0000244,4,3c1 NS_EL0: el1+400,56001234,a0000240,4,3c1"){TRY_EVERYWHERE(
-    "svc 0x1234")} CASE(smc,
-                        "EL3: el3+0,5e00ffff,a000024c,4,3c1 S_EL1: el3+400,5e00ffff,a0000244,4,3c1 "
-                        "S_EL0: el1+400,2000000,a0000240,0,3c1 EL2: "
-                        "el3+400,5e00ffff,a0000248,4,3c1 NS_EL1: el3+400,5e00ffff,a0000244,4,3c1 "
-                        "NS_EL0: el1+400,2000000,a0000240,0,3c1"){TRY_EVERYWHERE(
-    "smc 0xFFFF")} CASE(brk,
-                        "EL3: el3+0,f2000abc,a000024c,0,3c1 S_EL1: el1+0,f2000abc,a0000244,0,3c1 "
-                        "S_EL0: el1+400,f2000abc,a0000240,0,3c1 EL2: el2+0,f2000abc,a0000248,0,3c1 "
-                        "NS_EL1: el1+0,f2000abc,a0000244,0,3c1 NS_EL0: "
-                        "el1+400,f2000abc,a0000240,0,3c1"){TRY_EVERYWHERE(
-    "brk 0xABC")} CASE(udf,
-                       "EL3: el3+0,2000000,a000024c,0,3c1 S_EL1: el1+0,2000000,a0000244,0,3c1 "
-                       "S_EL0: el1+400,2000000,a0000240,0,3c1 EL2: el2+0,2000000,a0000248,0,3c1 "
-                       "NS_EL1: el1+0,2000000,a0000244,0,3c1 NS_EL0: "
-                       "el1+400,2000000,a0000240,0,3c1"){TRY_EVERYWHERE(
-    "udf 7")} CASE(hvc, "S_EL0: el1+400,2000000,a00003c0,0,3c1 EL2: el2+0,5a000042,a00003c8,4,3c1 "
-                        "NS_EL1: el2+400,5a000042,a00003c4,4,3c1 NS_EL0: "
-                        "el1+400,2000000,a00003c0,0,3c1") {
+          "el1+0,56001234,a0000244,4,3c1 NS_EL0: el1+400,56001234,a0000240,4,3c1") {
+    TRY_EVERYWHERE("svc 0x1234");
+}
+
+CASE(smc, "EL3: el3+0,5e00ffff,a000024c,4,3c1 S_EL1: el3+400,5e00ffff,a0000244,4,3c1 "
+          "S_EL0: el1+400,2000000,a0000240,0,3c1 EL2: "
+          "el3+400,5e00ffff,a0000248,4,3c1 NS_EL1: el3+400,5e00ffff,a0000244,4,3c1 "
+          "NS_EL0: el1+400,2000000,a0000240,0,3c1") {
+    TRY_EVERYWHERE("smc 0xFFFF");
+}
+
+CASE(brk, "EL3: el3+0,f2000abc,a000024c,0,3c1 S_EL1: el1+0,f2000abc,a0000244,0,3c1 "
+          "S_EL0: el1+400,f2000abc,a0000240,0,3c1 EL2: el2+0,f2000abc,a0000248,0,3c1 "
+          "NS_EL1: el1+0,f2000abc,a0000244,0,3c1 NS_EL0: "
+          "el1+400,f2000abc,a0000240,0,3c1") {
+    TRY_EVERYWHERE("brk 0xABC");
+}
+
+CASE(udf, "EL3: el3+0,2000000,a000024c,0,3c1 S_EL1: el1+0,2000000,a0000244,0,3c1 "
+          "S_EL0: el1+400,2000000,a0000240,0,3c1 EL2: el2+0,2000000,a0000248,0,3c1 "
+          "NS_EL1: el1+0,2000000,a0000244,0,3c1 NS_EL0: "
+          "el1+400,2000000,a0000240,0,3c1") {
+    TRY_EVERYWHERE("udf 7");
+}
+
+CASE(hvc, "S_EL0: el1+400,2000000,a00003c0,0,3c1 EL2: el2+0,5a000042,a00003c8,4,3c1 "
+          "NS_EL1: el2+400,5a000042,a00003c4,4,3c1 NS_EL0: "
+          "el1+400,2000000,a00003c0,0,3c1") {
     handler = describe;
     FOR(place, S_EL0, EL2, NS_EL1, NS_EL0) {
         go(place);

@@ -11,41 +11,25 @@ enum { DATA_WORDS = 1024, CORE_WORDS = 15, FPU_WORDS = 66, DATA = WINDOW + MB - 
 
 KEPT volatile uint32_t gap_mask; // of the timer's ticks between interrupts; 0 for none
 
-#define EACH_PAIR(operation)                                                                       \
-    operation " x2, x3, [x22, #16];" operation " x4, x5, [x22, #32];" operation                    \
-              " x6, x7, [x22, #48];" operation " x8, x9, [x22, #64];" operation                    \
-              " x10, x11, [x22, #80];" operation " x29, x30, [x22, #96];" operation                \
-              " x0, x1, [x22]\n"
-#define EACH_VECTOR(operation)                                                                     \
-    "add x23, x22, #120; .irp n, 0, 4, 8, 12, 16, 20, 24, 28; four " operation ", \\n; .endr\n"
+__asm__(".macro pairs op; \\op x2, x3, [x22, #16]; \\op x4, x5, [x22, #32]\n"
+        "\\op x6, x7, [x22, #48]; \\op x8, x9, [x22, #64]; \\op x10, x11, [x22, #80]\n"
+        "\\op x29, x30, [x22, #96]; \\op x0, x1, [x22]; .endm\n"
+        ".macro vectors op; add x23, x22, #120; .irp tens, , 1, 2; .irpc n, 0123456789\n"
+        "\\op q\\tens\\n, [x23], #16; .endr; .endr\n"
+        "\\op q30, [x23], #16; \\op q31, [x23], #16; .endm");
 
-__asm__(
-    ".macro four operation, first; .altmacro; four_from \\operation, \\first, %(\\first + 3)\n"
-    ".noaltmacro; .endm\n"
-    ".macro four_from operation, a, b; \\operation {v\\a\\().2d-v\\b\\().2d}, [x23], #64; .endm");
-
-// Takes the words, which it updates, and the mask. Gives the number of interrupts.
-ROUTINE(
-    run_in_storm,
-    "stp x19, x20, [sp, #-64]!; stp x21, x22, [sp, #16]; stp x23, x24, [sp, #32]\n"
-    "stp x29, x30, [sp, #48]; mov x22, x0; mov x24, x1; mov x20, #0\n"
-    "ldr x19, =gap_mask; ldr w19, [x19]; cbz x19, 1f\n"
-    "mov x21, #1; msr cntv_tval_el0, x21; msr cntv_ctl_el0, x21\n"
-    "1:" EACH_VECTOR(
-        "ld1") "ldp x0, x1, [x23]; msr fpcr, x0; msr fpsr, x1\n"
-               "ldr x0, [x22, #112]; msr nzcv, x0\n" EACH_PAIR(
-                   "ldp") "br x24\n"
-                          "end_of_sequence:" EACH_PAIR("stp") "mrs x0, nzcv; str x0, [x22, "
-                                                              "#112]\n" EACH_VECTOR(
-                                                                  "st1") "mrs x0, fpcr; mrs x1, "
-                                                                         "fpsr; stp x0, x1, [x23]\n"
-                                                                         "msr cntv_ctl_el0, xzr; "
-                                                                         "dsb sy; isb; mov x0, "
-                                                                         "x20; ldp x21, x22, [sp, "
-                                                                         "#16]\n"
-                                                                         "ldp x23, x24, [sp, #32]; "
-                                                                         "ldp x29, x30, [sp, #48]; "
-                                                                         "ldp x19, x20, [sp], #64")
+// Takes the words, which it updates, and the sequence. Gives the number of interrupts.
+ROUTINE(run_in_storm,
+        "stp x19, x20, [sp, #-64]!; stp x21, x22, [sp, #16]; stp x23, x24, [sp, #32]\n"
+        "stp x29, x30, [sp, #48]; mov x22, x0; mov x24, x1; mov x20, #0\n"
+        "ldr x19, =gap_mask; ldr w19, [x19]; cbz x19, 1f\n"
+        "mov x21, #1; msr cntv_tval_el0, x21; msr cntv_ctl_el0, x21\n"
+        "1: vectors ldr; ldp x0, x1, [x23]; msr fpcr, x0; msr fpsr, x1\n"
+        "ldr x0, [x22, #112]; msr nzcv, x0; pairs ldp; br x24\n"
+        "end_of_sequence: pairs stp; mrs x0, nzcv; str x0, [x22, #112]\n"
+        "vectors str; mrs x0, fpcr; mrs x1, fpsr; stp x0, x1, [x23]\n"
+        "msr cntv_ctl_el0, xzr; dsb sy; isb; mov x0, x20; ldp x21, x22, [sp, #16]\n"
+        "ldp x23, x24, [sp, #32]; ldp x29, x30, [sp, #48]; ldp x19, x20, [sp], #64")
 
 #define SEQUENCE(name, text) ROUTINE(name, text "\nb end_of_sequence")
 

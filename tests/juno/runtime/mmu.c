@@ -139,6 +139,19 @@ void confine_with(struct Tables tables) {
     stage2_on();
 }
 
+void maintain_sets(unsigned level, bool invalidate) {
+    SET(csselr_el1, 2 * (level - 1));
+    const uint64_t sizes = GET(ccsidr_el1);
+    const uint32_t last_way = sizes >> 3 & 0x3FF, last_set = sizes >> 13 & 0x7FFF;
+    for (uint64_t way = 0; way <= last_way; ++way) {
+        for (uint64_t set = 0; set <= last_set; ++set) {
+            const uint64_t place = way << __builtin_clz(last_way) | set << 6 | 2 * (level - 1);
+            invalidate ? RUN("dc cisw, x0", place, 0) : RUN("dc csw, x0", place, 0);
+        }
+    }
+    SYNC();
+}
+
 uint64_t frame(unsigned n) {
     const uint64_t address = SCRATCH + n * 64 * KB;
     REG(address) = RET;

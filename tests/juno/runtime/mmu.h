@@ -46,4 +46,6 @@ void confine_with(struct Tables tables);   // as `stage2`
 void stage2_on(void);
 void flush_tlbs(void);
 
+void maintain_sets(unsigned level, bool invalidate); // cleans the L1 data cache or the L2
+
 uint64_t frame(unsigned n); // 64 KB of SCRATCH that start with a RET, and hold n at offset 8
