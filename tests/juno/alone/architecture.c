@@ -3,7 +3,7 @@
 #include "probes.h"
 
 PROBES(probes, "probe daifset, 0, msr daifset, #2; registers cntpct_el0, pmcr_el0, mdccsr_el0\n"
-               "registers pmevcntr6_el0, cpuectlr_el1, s3_1_c11_c0_2; with_x0 at, s1e2r\n")
+               "registers pmevcntr6_el0, s3_1_c15_c2_1, s3_1_c11_c0_2; with_x0 at, s1e2r\n")
 
 static void note_frame(uint64_t address) { note(load(address + 8, 0)); }
 
@@ -34,7 +34,7 @@ CASE(el1_can_hide_the_debug_channel, "NS_EL0: mdccsr_el0=trap1/undefined1 NS_EL1
 }
 
 CASE(el2_can_trap_the_implementations_registers,
-     "NS_EL1: cpuectlr_el1..s3_1_c11_c0_2=trap2 S_EL1:") {
+     "NS_EL1: s3_1_c15_c2_1..s3_1_c11_c0_2=trap2 S_EL1:") {
     SET(actlr_el3, 0x73);
     SET(actlr_el2, 0x73);
     NOTE_TRAPS(probes, hcr_el2, HCR_TIDCP, NS_EL1, S_EL1);

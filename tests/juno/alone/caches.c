@@ -83,10 +83,10 @@ CASE(maintenance_works_through_an_uncached_view, "2") {
 CASE(turning_the_cache_off_hides_its_lines, "1 2") {
     start();
     SECURE_LINE = 2;
-    FOR(turn, 0, 1) {
-        SET(sctlr_el3, GET(sctlr_el3) ^ SCTLR_C);
-        note(SECURE_LINE);
-    }
+    LOWER(sctlr_el3, SCTLR_C);
+    note(SECURE_LINE);
+    RAISE(sctlr_el3, SCTLR_C);
+    note(SECURE_LINE);
 }
 
 CASE(write_through_memory_is_not_cached, "2 3") {
