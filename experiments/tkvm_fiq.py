@@ -80,7 +80,7 @@ def draw(rows: pd.DataFrame, samples: pd.DataFrame) -> Figure:
     figure, all_axes = panels(1, 2, width=11)
     means = samples.groupby(["world", "design"]).mean()
     for axes, (world, title) in zip(all_axes, WORLDS.items(), strict=True):
-        shown = means.xs(world).loc[list(DESIGNS), list(PARTS)]
+        shown = means[list(PARTS)].loc[[(world, design) for design in DESIGNS]]
         starts = shown.cumsum(axis=1) - shown
         for (part, label), colour in zip(PARTS.items(), PALETTE, strict=False):
             names = list(DESIGNS.values())

@@ -52,11 +52,13 @@ struct call {
 };
 
 static inline struct call smc_exchange(struct call call) {
-    register uint64_t x0 __asm__("x0") = call.function;
-    register uint64_t x1 __asm__("x1") = call.arguments[0];
-    register uint64_t x2 __asm__("x2") = call.arguments[1];
-    register uint64_t x3 __asm__("x3") = call.arguments[2];
-    register uint64_t x7 __asm__("x7") = call.client;
+    register uint64_t x0 __asm__("x0"), x1 __asm__("x1"), x2 __asm__("x2"), x3 __asm__("x3");
+    register uint64_t x7 __asm__("x7");
+    x0 = call.function;
+    x1 = call.arguments[0];
+    x2 = call.arguments[1];
+    x3 = call.arguments[2];
+    x7 = call.client;
     __asm__ volatile("smc #0" : "+r"(x0), "+r"(x1), "+r"(x2), "+r"(x3), "+r"(x7)::"memory");
     return (struct call){x0, {x1, x2, x3}, (uint32_t)x7};
 }
