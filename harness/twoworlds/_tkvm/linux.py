@@ -120,7 +120,7 @@ def _vm_image(document: Document, place: str, name: str, vm: Vm) -> Path:
     if vm.bare_metal is None:
         # The host's terminal echoes already. A VM that has a script ends with it.
         script = f"hostname {name}\nstty -echo\n"
-        script += f"(\n{vm.script}\n:\n)\nstty echo\npoweroff -f\n" if vm.script else ""
+        script += f"(\n{vm.script}\n:\n)\npoweroff -f\n" if vm.script else ""
         archive = _root(document, place, vm, script, {})
         boot = juno.guest(archive, vm.size, f"selinux=0 panic=-1 {vm.command_line}")
         image, needed = store(name, boot.flat()), _memory_for(boot)
