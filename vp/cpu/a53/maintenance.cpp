@@ -137,13 +137,15 @@ bool Core::maintain_tlb(const Key& key, uint64_t value) {
     trap_guest_if(hcr::TTLB);
 
     const Regime::Name lower = monitor_says(scr::NS) ? Regime::NonSecureEl1 : Regime::SecureEl1;
-    MainTlb::Selection selection{lower, regime_of(lower).vmid(), {}, {}};
+    const bool every_guest = key.op1 == 4 && key.op2 == 4;
+    MainTlb::Selection selection{lower};
     if (key.op1 == 0 && (key.op2 == 2 || key.op2 % 4 == 1)) {
         selection.asid = value >> 48 & ones(is_set(system_[TCR_EL1], 36) ? 16 : 8);
-    } else if (key.op1 == 4 && key.op2 == 4) {
-        selection.vmid.reset();
-    } else if (key.op1 != 0 && key.op2 != 6) {
-        selection = {key.op1 == 4 ? Regime::El2 : Regime::El3, {}, {}, {}};
+    } else if (key.op1 != 0 && key.op2 != 6 && !every_guest) {
+        selection.regime = key.op1 == 4 ? Regime::El2 : Regime::El3;
+    }
+    if (!every_guest) {
+        selection.vmid = regime_of(selection.regime).vmid();
     }
     if (by_address) {
         selection.address = value << 12;

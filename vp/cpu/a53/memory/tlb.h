@@ -48,17 +48,18 @@ class MainTlb {
   public:
     // What a TLBI names.
     struct Selection {
+        static constexpr uint64_t kAny = ~0ULL;
+
         Regime::Name regime;
-        std::optional<uint8_t> vmid;
-        std::optional<uint16_t> asid;
-        std::optional<uint64_t> address; // bits [55:0]
+        uint64_t vmid = kAny, asid = kAny;
+        uint64_t address = kAny; // bits [55:0]
 
         bool includes(const Mapping& mapping) const {
-            const bool same_asid =
-                !asid || (mapping.global ? address.has_value() : asid == mapping.asid);
-            return (mapping.context & 3) == regime && (!vmid || vmid == mapping.context >> 8) &&
-                   same_asid &&
-                   (!address || ((*address ^ mapping.base) & ones(56)) >> mapping.stage1_bits == 0);
+            return (address == kAny ||
+                    ((address ^ mapping.base) & ones(56)) >> mapping.stage1_bits == 0) &&
+                   (mapping.context & 3) == regime &&
+                   (vmid == kAny || vmid == mapping.context / 256U) &&
+                   (asid == kAny || (mapping.global ? address != kAny : asid == mapping.asid));
         }
     };
 
