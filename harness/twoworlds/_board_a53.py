@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from twoworlds._board_a9 import Cycles, L1Cache, Latency
+from twoworlds._board_a9 import Cycles, L1Caches, Latency
 from twoworlds._board_file import Address, PowerOfTwo
 from twoworlds._document import Problems, Table
 from twoworlds._units import PICOSECONDS, Size, Time
@@ -55,17 +55,11 @@ class Tlb(Table):
             yield "tlb.ways", "the main TLB has fewer entries than that"
 
 
-class L1(Table):
-    instruction: L1Cache
-    data: L1Cache
+class L1(L1Caches):
     store_buffer: Annotated[int, Field(ge=1, le=16)]
     prefetch: Annotated[int, Field(ge=0, le=8)]
     snoop: Cycles
     maintenance: Cycles
-
-    def problems(self) -> Problems:
-        yield from self.instruction.problems("l1.instruction")
-        yield from self.data.problems("l1.data")
 
 
 class L2(Table):

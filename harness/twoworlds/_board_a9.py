@@ -58,22 +58,22 @@ class L1Cache(Table):
     size: Annotated[Size, PowerOfTwo]
     ways: Annotated[int, Field(ge=1, le=8), PowerOfTwo]
 
-    def problems(self, place: str) -> Problems:
-        if not 256 <= self.size // self.ways <= 1 << 20:
-            yield place, "each way must hold from 256 bytes to 1 MiB"
 
-
-class L1(Table):
+class L1Caches(Table):
     instruction: L1Cache
     data: L1Cache
+
+    def problems(self) -> Problems:
+        for name, cache in (("instruction", self.instruction), ("data", self.data)):
+            if not 256 <= cache.size // cache.ways <= 1 << 20:
+                yield f"l1.{name}", "each way must hold from 256 bytes to 1 MiB"
+
+
+class L1(L1Caches):
     misses: Annotated[int, Field(ge=1, le=8)]
     store_buffer: Annotated[int, Field(ge=1, le=16)]
     snoop: Cycles
     maintenance: Cycles
-
-    def problems(self) -> Problems:
-        yield from self.instruction.problems("l1.instruction")
-        yield from self.data.problems("l1.data")
 
 
 class L2(Table):

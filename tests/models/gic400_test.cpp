@@ -7,15 +7,7 @@ namespace twoworlds {
 
 // `bus` is on the distributor. Both groups are enabled everywhere, and the bench is Secure CPU 0.
 struct Gic400Bench : DeviceBench {
-    enum : uint16_t {
-        CTLR = 0,
-        PMR = 4,
-        BPR = 8,
-        IAR = 0xC,
-        EOIR = 0x10,
-        RPR = 0x14,
-        HPPIR = 0x18
-    };
+    enum : uint8_t { CTLR = 0, PMR = 4, BPR = 8, IAR = 0xC, EOIR = 0x10, RPR = 0x14, HPPIR = 0x18 };
     enum : uint16_t {
         ABPR = 0x1C,
         AIAR = 0x20,
