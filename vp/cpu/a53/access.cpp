@@ -32,10 +32,9 @@ Mapping Core::translate_data(uint64_t address, Access access, bool aligned, bool
     const uint64_t plain = regime_.untagged(address);
     Mapping mapping;
     Fault fault = look_up(plain, false, mapping);
-    if (!fault) {
-        fault = !aligned && mapping.device() ? Fault{Fault::ALIGNMENT}
-                                             : check(mapping, plain, access, privileged);
-    }
+    fault = !fault && !aligned && mapping.device()
+                ? Fault{Fault::ALIGNMENT}
+                : check(fault, mapping, plain, access, privileged);
     if (fault) {
         abort(fault, address, access);
     }

@@ -14,19 +14,21 @@ bool Core::caches_code(const Mapping& mapping) const {
 }
 
 void Core::fetch_slowly(uint64_t pc) {
-    *cpu_.pc = pc;
+    *cpu_.pc = regime_.untagged(pc);
+    if (*cpu_.pc != pc) { // a branch drops its target's tag
+        leave();
+    }
     fetch_.line = fetch_.page = Fetch::kNothing;
     if (observer_ != nullptr) {
         observer_->approach(pc, secure_);
     }
-    const uint64_t address = regime_.untagged(pc);
     Mapping mapping;
-    Fault fault = look_up(address, true, mapping);
+    Fault fault = look_up(pc, true, mapping);
     if (!fault && secure_ && !mapping.secure && monitor_says(scr::SIF)) {
         mapping.rights = 0;
     }
-    fault = fault ? fault : check(mapping, address, Access::Fetch, level_ != 0);
-    if (fault || !on_the_bus(address + mapping.offset, "fetch")) {
+    fault = check(fault, mapping, pc, Access::Fetch, level_ != 0);
+    if (fault || !on_the_bus(pc + mapping.offset, "fetch")) {
         abort(fault ? fault : Fault{Fault::EXTERNAL}, pc, Access::Fetch);
     }
     if (!caches_code(mapping)) {
@@ -34,7 +36,7 @@ void Core::fetch_slowly(uint64_t pc) {
         return;
     }
 
-    const uint32_t line = (address + mapping.offset) & ~(kLine - 1);
+    const uint32_t line = (pc + mapping.offset) & ~(kLine - 1);
     auto& code = l1_.code;
     unsigned slot = code.find(line, mapping.secure);
     ++l1_.counts.fetches;
@@ -73,7 +75,7 @@ void Core::fetch_uncached(uint64_t pc, const Mapping& mapping) {
     if (!wanted || fetch_.buffered != line) {
         ++l1_.counts.uncached_fetches;
         catch_up();
-        Request asked = request(Purpose::Fetch, regime_.untagged(line) + mapping.offset, mapping);
+        Request asked = request(Purpose::Fetch, line + mapping.offset, mapping);
         asked.attributes.type = MemoryType::Normal;
         fetch_.buffered = Fetch::kNothing;
         const Reply reply =

@@ -71,8 +71,9 @@ void Core::maintain_line(Maintenance operation, uint64_t address, bool to_unific
     const uint64_t plain = regime_.untagged(address);
     Mapping mapping;
     Fault fault = look_up(plain, false, mapping);
-    if (!fault && (level_ == 0 || operation == Maintenance::Invalidate)) {
-        fault = check(mapping, plain, level_ == 0 ? Access::Read : Access::Write, level_ != 0);
+    if (level_ == 0 || operation == Maintenance::Invalidate) {
+        fault =
+            check(fault, mapping, plain, level_ == 0 ? Access::Read : Access::Write, level_ != 0);
     }
     if (fault) {
         abort(fault, address, Access::Read, true);
@@ -184,10 +185,8 @@ bool Core::translate_address(const Key& key, uint64_t address) {
     Mapping mapping;
     catch_up();
     Fault fault = walk(regime, plain, mapping, Cause::DataTlb, key.op2 >= 4);
-    if (!fault) {
-        fault = check(mapping, plain, has_bit(key.op2, 0) ? Access::Write : Access::Read,
-                      !has_bit(key.op2, 1));
-    }
+    fault = check(fault, mapping, plain, has_bit(key.op2, 0) ? Access::Write : Access::Read,
+                  !has_bit(key.op2, 1));
     if (fault.external() || (fault.stage2 && level_ == 1)) {
         abort(fault, address, Access::Read, true);
     }

@@ -159,16 +159,16 @@ bool Pmu::access_control(const Key& key, uint64_t& value, bool write) {
     case key_of(3, 0, 9, 14, 2):
         return mask(state_.interrupts, key.op2 == 1);
     case kSoftwareIncrement:
-        for_each_bit(write ? value & visible() & state_.enabled & running() : 0, [&](unsigned n) {
+        for_each_bit(value & visible() & state_.enabled & running(), [&](unsigned n) {
             add(n, n != kCycles && field(state_.counters[n].type, 9, 0) == SW_INCR && counts(n));
         });
-        return write;
+        return true;
     case kSelection:
         return plain(state_.selected, 31);
     case key_of(3, 3, 9, 12, 6):
     case key_of(3, 3, 9, 12, 7):
         value = key.op2 == 6 ? kEventsThatCount : 0;
-        return !write;
+        return true;
     case kCycleCount:
         return access_counter(kCycles, false, value, write);
     case kSelectedType:
@@ -176,7 +176,7 @@ bool Pmu::access_control(const Key& key, uint64_t& value, bool write) {
     case kSelectedCount: // which never shows the cycles
         return access_counter(std::min(state_.selected, kCycles - 1), false, value, write);
     case kUserEnable:
-        return (!write || situation_.level != 0) && plain(state_.user, 0xF);
+        return plain(state_.user, 0xF);
     default:
         return false;
     }

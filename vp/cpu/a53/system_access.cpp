@@ -3,6 +3,29 @@
 
 namespace twoworlds::a53 {
 
+namespace {
+
+// That is undefined, whatever would trap the register.
+bool goes_other_way(const Key& key, bool write) {
+    switch (key.all) {
+    case key_of(2, 0, 1, 0, 4):  // OSLAR_EL1
+    case key_of(3, 3, 9, 12, 4): // PMSWINC_EL0
+        return !write;
+    case key_of(2, 0, 1, 0, 0):  // MDRAR_EL1
+    case key_of(2, 0, 1, 1, 4):  // OSLSR_EL1
+    case key_of(2, 0, 7, 14, 6): // DBGAUTHSTATUS_EL1
+    case key_of(2, 3, 0, 1, 0):  // MDCCSR_EL0
+    case key_of(3, 0, 4, 2, 2):  // CurrentEL
+    case key_of(3, 3, 9, 12, 6): // PMCEID0_EL0
+    case key_of(3, 3, 9, 12, 7):
+        return write;
+    default:
+        return false;
+    }
+}
+
+} // namespace
+
 // Of the system instruction in focus.
 void Core::trap_if(bool condition, unsigned level) {
     if (condition) {
@@ -33,7 +56,7 @@ void Core::access_register(const Instruction& instruction, bool write) {
         trap_guest_if(hcr::TIDCP);
     }
     bool exists = false;
-    if (level_ < key.level()) {
+    if (level_ < key.level() || goes_other_way(key, write)) {
         if (key.level() == 3 && instruction.row < kRegisterCount) {
             report("denied", "use", pc(), Ruling::fixed("core", "only EL3 may use it"),
                    kRegisterRows[instruction.row].name);
@@ -143,7 +166,7 @@ bool Core::access_special(const Key& key, uint64_t& value, bool write) {
         return true;
     case key_of(3, 0, 4, 2, 2): // CurrentEL
         value = level_ << 2;
-        return !write;
+        return true;
     case key_of(3, 3, 4, 2, 0): // NZCV
         if (write) {
             engine64_set_nzcv(engine_, value);
@@ -242,6 +265,9 @@ bool Core::access_timer(const Key& key, uint64_t& value, bool write) {
 
 bool Core::access_pmu(const Key& key, uint64_t& value, bool write) {
     const uint64_t control = in_guest() ? system_[MDCR_EL2] : 0;
+    if (write && level_ == 0 && key.all == key_of(3, 3, 9, 14, 0)) { // PMUSERENR_EL0
+        return false;
+    }
     trap_if(level_ == 0 && !pmu_.open_to_el0(key, write), 1);
     trap_if(is_set(control, mdcr::TPM) ||
                 (is_set(control, mdcr::TPMCR) && key.all == key_of(3, 3, 9, 12, 0)),
@@ -268,15 +294,15 @@ bool Core::access_debug(const Key& key, uint64_t& value, bool write) {
     switch (key.all) {
     case kLock:
         trap_debug(mdcr::TDOSA);
-        debug_[kLock] = write ? ~value & 1 : debug_[kLock]; // locked at reset
-        return write;
+        debug_[kLock] = ~value & 1; // locked at reset
+        return true;
     case key_of(2, 0, 1, 1, 4): // OSLSR_EL1
         trap_debug(mdcr::TDOSA);
         value = debug_[kLock] != 0 ? 8 : 0xA;
-        return !write;
+        return true;
     case key_of(2, 0, 1, 0, 0): // MDRAR_EL1
         trap_debug(mdcr::TDRA);
-        return !write;
+        return true;
     case key_of(2, 0, 7, 8, 6): // sets claims
     case kClaims:
         trap_debug(mdcr::TDA);
@@ -286,13 +312,13 @@ bool Core::access_debug(const Key& key, uint64_t& value, bool write) {
     case key_of(2, 0, 7, 14, 6): // DBGAUTHSTATUS_EL1
         trap_debug(mdcr::TDA);
         value = 0xAA;
-        return !write;
+        return true;
     case key_of(2, 3, 0, 1, 0): // the channel to a debugger, which is always empty
     case key_of(2, 3, 0, 4, 0):
     case key_of(2, 3, 0, 5, 0):
         trap_if(level_ == 0 && is_set(system_[MDSCR_EL1], 12), 1);
         trap_debug(mdcr::TDA);
-        return !write || key.crm != 1;
+        return true;
     default:
         return false;
     }

@@ -70,7 +70,11 @@ Attributes Mapping::attributes() const {
     return result;
 }
 
-Fault check(const Mapping& mapping, uint64_t address, Access access, bool privileged) {
+Fault check(const Fault& found, const Mapping& mapping, uint64_t address, Access access,
+            bool privileged) {
+    if (found && (!found.stage2 || found.on_stage1_walk)) {
+        return found;
+    }
     const uint8_t wanted = right(access, privileged);
     if ((mapping.rights & wanted) == 0) {
         return fault_at(Fault::PERMISSION, mapping.level);
@@ -79,7 +83,7 @@ Fault check(const Mapping& mapping, uint64_t address, Access access, bool privil
         return {fault_at(Fault::PERMISSION, mapping.stage2_level).status, true, false,
                 address + mapping.to_intermediate};
     }
-    return {};
+    return found;
 }
 
 Fault Walker::translate(uint64_t address, Mapping& mapping, bool both_stages) {
@@ -236,7 +240,7 @@ Fault Walker::read(const Tables& tables, uint64_t address, bool timed, unsigned 
         Fault fault = stage2(address, memory,
                              timed && !hints_->knows(true, address >> 12, regime_.context()));
         memory.stage2_rights = regime_.protects_walks && memory.device() ? 0 : memory.stage2_rights;
-        fault = fault ? fault : check(memory, address, Access::Read, true);
+        fault = fault ? fault : check({}, memory, address, Access::Read, true);
         if (fault) {
             fault.on_stage1_walk = true;
             return fault;

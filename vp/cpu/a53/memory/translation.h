@@ -91,8 +91,9 @@ struct Fault {
     bool external() const { return (status & 0xF8) == EXTERNAL; }
 };
 
-// Whether the rights of a mapping allow an access.
-Fault check(const Mapping& mapping, uint64_t address, Access access, bool privileged);
+// The first fault of an access, given the one that was `found` in making its mapping, if any.
+Fault check(const Fault& found, const Mapping& mapping, uint64_t address, Access access,
+            bool privileged);
 
 // The walk cache and the cache of intermediate addresses. They hold only which steps of a walk
 // would take no time, so they are never stale.
