@@ -103,6 +103,7 @@ class Chip:
     core_count: int
     other_masters: Mapping[int, str] = field(default_factory=dict)  # the cores come first
     uarts: tuple[str, ...] = ("uart0", "uart1")
+    core_interrupts: Mapping[int, str] = field(default_factory=dict)  # those of no device
 
     @property
     def cores(self) -> range:
@@ -124,5 +125,16 @@ CHIPS = {
     "zynq7000": Chip(
         AARCH32, 2, {2: "the DMA engine", 3: "the BootROM or devcfg", 4: "gem0", 5: "gem1"}
     ),
-    "juno": Chip(AARCH64, 4, {4: "the SCP"}),
+    "juno": Chip(
+        AARCH64,
+        4,
+        uarts=("uart0", "uart1", "uart2", "uart3"),
+        core_interrupts={
+            25: "gic_maintenance",
+            26: "el2_timer",
+            27: "virtual_timer",
+            29: "secure_timer",
+            30: "physical_timer",
+        },
+    ),
 }

@@ -32,7 +32,7 @@ def locate(platform: Platform, architecture: Architecture, symbols: Symbols, cor
     values = platform.core_registers(core)
     pc, secure = values["pc"], bool(values["secure"])
     mode = architecture.mode(values)
-    found = symbols.function_at(pc, secure, platform.physical(core, pc))
+    found = symbols.function_running(pc, secure, platform.physical(core, pc))
     names = (found.name, found.image) if found else (None, None)
     return Location(core, "secure" if secure else "non-secure", mode, pc, *names)
 

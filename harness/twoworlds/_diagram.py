@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from twoworlds._architecture import CHIPS
 from twoworlds._board import Board
 from twoworlds._errors import InputError, suggest
 from twoworlds._plots import PALETTE, Picture
@@ -14,10 +15,10 @@ from twoworlds._system import System
 from twoworlds._units import format_size
 
 _INK, _FAINT, _SHARED = "#333333", "#C8C8C8", PALETTE[5]
-_CORES = (PALETTE[0], PALETTE[1])
+_CORES = PALETTE[:4]
 _LINE = 0.17  # inches, as are all lengths here
 _MARGIN = 1.25  # for the cores
-_LAYERS = (-0.25, -0.7)
+_LOWEST_LAYER, _LAYER = -0.7, 0.45
 _PORTS, _TARGETS = -1.05, -1.7
 
 
@@ -41,7 +42,7 @@ def bus_diagram(
     """Each core has a layer of the bus matrix, and each port crosses all of them.
 
     For a system, it also shows what lies in each memory, which core uses which port, and the ports
-    that both use. `load` has a fraction from 0 to 1 for any of the ports, and is drawn as a gauge.
+    that several use. `load` has a fraction from 0 to 1 for any of the ports, and is drawn as a gauge.
     """
     board = subject if isinstance(subject, Board) else subject.board
     ports = _ports(board, subject if isinstance(subject, System) else None)
@@ -51,13 +52,14 @@ def bus_diagram(
     targets = [target for some in ports.values() for target in some]
     width = _MARGIN + sum(target.width + 0.08 for target in targets) + 0.05
     bottom = _TARGETS - _LINE * (2.6 + max(len(target.contents) for target in targets))
-    top = 0.3 if title else 0.05
+    layers = [_LOWEST_LAYER + _LAYER * n for n in reversed(CHIPS[board._file.board].cores)]
+    top = layers[0] + (0.55 if title else 0.3)
     figure = Picture(figsize=(width, top - bottom + 0.05))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(bottom - 0.05, top))
     axes.set_axis_off()
-    axes.text(0.05, 0.1, title, size=10, parse_math=False)
+    axes.text(0.05, top - 0.2, title, size=10, parse_math=False)
 
-    for core, y in enumerate(_LAYERS):
+    for core, y in enumerate(layers):
         axes.plot([_MARGIN - 0.15, width - 0.1], [y, y], color=_CORES[core], linewidth=2)
         _box(axes, 0.05, y + 0.19, _MARGIN - 0.2, 0.38, _CORES[core])
         _label(axes, _MARGIN / 2 - 0.05, y + 0.08, f"CPU{core}", weight="bold")
@@ -65,7 +67,7 @@ def bus_diagram(
     left = _MARGIN
     for name, behind in ports.items():
         span = sum(target.width + 0.08 for target in behind) - 0.08
-        _draw_port(axes, name, behind, left, span, (load or {}).get(name))
+        _draw_port(axes, name, behind, layers, left, span, (load or {}).get(name))
         for target in behind:
             _draw_target(axes, target, left, bottom)
             left += target.width + 0.08
@@ -85,15 +87,21 @@ def _ports(board: Board, system: System | None) -> dict[str, list[_Target]]:
     if system is None:
         return ports
     partitions = system._file.partitions
-    cores = {name: getattr(partition, "core", 0) for name, partition in partitions.items()}
+    cores = {name: _core_of(partition) for name, partition in partitions.items()}
     for region in sorted(system._layout.values(), key=lambda region: region.offset):
         text = f"{region.owner} {region.part}"
         targets["memories", region.memory].contents.append((text, cores.get(region.owner)))
     for name, partition in partitions.items():
-        for device in partition.devices:
+        for device in getattr(partition, "devices", ()):
             bus = values["devices"][device]["bus"]
             targets["buses", bus].contents.append((f"{name} {device}", cores[name]))
     return ports
+
+
+def _core_of(partition: object) -> int | None:
+    """None if it has several."""
+    several = getattr(getattr(partition, "linux", None), "cpus", 1) > 1
+    return None if several else getattr(partition, "core", 0)
 
 
 def _caches(board: Board, core: int) -> str:
@@ -104,13 +112,19 @@ def _caches(board: Board, core: int) -> str:
 
 
 def _draw_port(
-    axes: Axes, name: str, behind: list[_Target], left: float, span: float, load: float | None
+    axes: Axes,
+    name: str,
+    behind: list[_Target],
+    layers: list[float],
+    left: float,
+    span: float,
+    load: float | None,
 ) -> None:
     users = {core for target in behind for _, core in target.contents if core is not None}
     colour = _SHARED if len(users) > 1 else _INK
     middle = left + span / 2
-    axes.plot([middle] * 2, [_LAYERS[0], _PORTS], color=colour if users else _FAINT, zorder=1)
-    for core, y in enumerate(_LAYERS):
+    axes.plot([middle] * 2, [layers[0], _PORTS], color=colour if users else _FAINT, zorder=1)
+    for core, y in enumerate(layers):
         fill, size = (_CORES[core], 9) if core in users else ("white", 4)
         axes.plot(middle, y, "o", color=_CORES[core], markerfacecolor=fill, markersize=size)
     if load is not None:

@@ -1,14 +1,10 @@
 """The code in a machine's memory, as Capstone reads it, with the images' symbols."""
 
 import bisect
-import functools
-import io
 from contextlib import suppress
 from typing import NamedTuple
 
 import capstone
-from elftools.elf.elffile import ELFFile
-from elftools.elf.sections import SymbolTableSection
 
 from twoworlds._architecture import PHYSICAL_END, Architecture
 from twoworlds._core import Platform
@@ -19,9 +15,8 @@ from twoworlds._symbols import Located, Symbols
 
 _USUAL_COUNT = 8
 _MOST = 2000
-# The symbols with which an assembler marks each stretch.
+# The symbols with which an assembler marks each stretch. AArch64 code counts as Arm's.
 _ARM, _THUMB, _DATA = "$a", "$t", "$d"
-_MARKS = (_ARM, _THUMB, _DATA, "$x")
 _IT = 0xBF00  # with the IT state in its low byte, it is an IT instruction for the rest of a block
 
 
@@ -88,6 +83,7 @@ class Disassembler:
     def _read(self, address: int, offset: int, count: int, named: bool) -> list[Instruction]:
         secure = self._secure or named
         owner = self._symbols.function_at(address, secure, address + offset)
+        marks = self._symbols.loaded[owner.image].stretches() if owner else []
         if named and address + offset < PHYSICAL_END and self._platform.read(address + offset, 2):
             memory, start = Memory(self._platform), address + offset
         else:
@@ -106,17 +102,15 @@ class Disassembler:
 
         lines: list[Instruction] = []
         while code and len(lines) < count:
-            state, length = self._stretch(address, owner)
+            state, length = self._stretch(address, marks)
             for size, text, target in self._decode(code[:length], address, state):
                 note = f"  <{place(target)}>" if target is not None and place(target) else ""
                 lines.append(Instruction(address, code[:size], text + note, place(address)))
                 address, code = address + size, code[size:]
         return lines[:count]
 
-    def _stretch(self, address: int, owner: Located | None) -> tuple[str, int | None]:
+    def _stretch(self, address: int, marks: list[tuple[int, str]]) -> tuple[str, int | None]:
         """What lies at an address, and for how many bytes."""
-        elf = self._symbols.loaded[owner.image].elf if owner else None
-        marks = _stretches(elf) if elf else []
         after = bisect.bisect_right(marks, address, key=lambda mark: mark[0])
         state = marks[after - 1][1] if after and address != self._pc else self._state
         return state, marks[after][0] - address if after < len(marks) else None
@@ -140,10 +134,3 @@ class Disassembler:
         directive = {4: ".word", 2: ".short", 1: ".byte"}[len(datum)]
         value = int.from_bytes(datum, "little")
         return [(len(datum), f"{directive} {value:#0{2 + 2 * len(datum)}x}", None)]
-
-
-@functools.lru_cache(8)
-def _stretches(elf: bytes) -> list[tuple[int, str]]:
-    symbols = ELFFile(io.BytesIO(elf)).get_section_by_name(".symtab")
-    found = symbols.iter_symbols() if isinstance(symbols, SymbolTableSection) else ()
-    return sorted((s["st_value"], s.name[:2]) for s in found if s.name[:2] in _MARKS)

@@ -136,7 +136,7 @@ class Explainer:
         return Writer(time / PICOSECONDS, master, secure, pc, function, actor)
 
     def _function(self, pc: int, secure: bool, physical: int | None) -> str | None:
-        found = self._symbols.function_at(pc, secure, physical)
+        found = self._symbols.function_running(pc, secure, physical)
         return found.name if found else None
 
 

@@ -2,10 +2,10 @@
 
 import functools
 import io
-from collections.abc import Iterable
+import struct
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from elftools.common.exceptions import ELFError
 from elftools.elf.elffile import ELFFile
@@ -20,6 +20,9 @@ from twoworlds._limits import LARGEST_HEX, LARGEST_IMAGE, check_size
 from twoworlds._units import parse_size
 
 _EXECUTABLE = 4  # a section's flag
+_OBJECT, _FUNCTION, _FILE = 1, 2, 4  # a symbol's types
+_STRETCHES = ("$a", "$t", "$x", "$d")
+_LONGEST_NAME = 4096
 _ELF_MAGIC = b"\x7fELF"
 # What pyelftools raises on a damaged file is not limited to its own errors.
 _DAMAGE = (ELFError, ValueError, OverflowError, AssertionError, KeyError, IndexError, TypeError)
@@ -68,13 +71,20 @@ class Image:
         return b""
 
     def symbols(self) -> list[Symbol]:
+        return [symbol for symbol in self._table() if not symbol.name.startswith("$")]
+
+    def stretches(self) -> list[tuple[int, str]]:
+        """In order, where an assembler has marked the start of some kind of code, or of data."""
+        return sorted((s.address, s.name[:2]) for s in self._table() if s.name[:2] in _STRETCHES)
+
+    def _table(self) -> list[Symbol]:
         try:
-            return list(_symbols_in(self.elf)) if self.elf else []
-        except _DAMAGE as error:
+            return _symbols_in(self.elf) if self.elf else []
+        except (*_DAMAGE, struct.error) as error:
             raise InputError(f"{self.name}: its symbol table is damaged: {error}") from None
 
 
-@functools.lru_cache(8)
+@functools.lru_cache(16)
 def _symbols_in(content: bytes) -> list[Symbol]:
     """Reading them can take as long as a short run, and the points of a sweep share images."""
     elf = ELFFile(io.BytesIO(content))
@@ -86,23 +96,28 @@ def _symbols_in(content: bytes) -> list[Symbol]:
         for n, section in enumerate(elf.iter_sections())
         if section["sh_flags"] & _EXECUTABLE
     }
+    symbols = []
+    for name, value, size, kind, section in _entries(table, content):
+        # The linker gives the labels of an empty section to another, wherever that lies.
+        span = code.get(section, range(0))
+        code_end = span.stop if value in span and kind != _OBJECT else None
+        if name and kind != _FILE:
+            symbols.append(Symbol(name, value & ~(kind == _FUNCTION), size, code_end))
+    return symbols
 
-    def code_end(symbol: Any) -> int | None:
-        """The linker gives the labels of an empty section to another, wherever that lies."""
-        span = code.get(symbol["st_shndx"], range(0))
-        is_code = symbol["st_value"] in span and symbol["st_info"]["type"] != "STT_OBJECT"
-        return span.stop if is_code else None
 
-    return [
-        Symbol(
-            s.name,
-            s["st_value"] & ~(s["st_info"]["type"] == "STT_FUNC"),
-            s["st_size"],
-            code_end(s),
-        )
-        for s in table.iter_symbols()
-        if s.name and not s.name.startswith("$") and s["st_info"]["type"] != "STT_FILE"
-    ]
+def _entries(table: SymbolTableSection, content: bytes) -> Iterator[tuple[str, int, int, int, int]]:
+    """A name, a value, a size, a type and a section. pyelftools would take seconds for Linux's."""
+    start, names = table["sh_offset"], table.stringtable["sh_offset"]
+    entries = content[start : start + table["sh_size"]]
+    if len(entries) != table["sh_size"]:
+        raise ValueError("it ends beyond the file")
+    wide = table.elffile.elfclass == 64
+    for name, *fields in struct.iter_unpack("<IBxHQQ" if wide else "<IIIBxH", entries):
+        value, size, info, section = fields[2:] + fields[:2] if wide else fields
+        first = names + name
+        text = content[first : first + _LONGEST_NAME].partition(b"\0")[0]
+        yield text.decode(errors="replace"), value, size, info & 0xF, section
 
 
 def read_image(source: str | Path, architecture: Architecture | None = None) -> Image:

@@ -1,17 +1,21 @@
 """Which world each address and each interrupt belongs to now."""
 
+import re
 from typing import Any, Literal, NamedTuple
 
+from twoworlds._architecture import PHYSICAL_END
 from twoworlds._board import Board
 from twoworlds._core import Platform
 from twoworlds._explain import Explainer
 from twoworlds._registers import World
+from twoworlds._trace.names import Names
 
 # "non-secure": that world can read it. "callable": Secure, with gateways. "blocked": neither world
 # can, since the core's attribution and the bus's filter disagree.
 Security = Literal["secure", "non-secure", "callable", "blocked"]
 
 _NVIC_ITNS = 0xE000_E380
+_GIC_GROUPS = re.compile(r"(?:ICDISR|GICD_IGROUPR)(\d+)")
 _READ = 0
 
 
@@ -23,7 +27,7 @@ class Range(NamedTuple):
 
 
 class Interrupt(NamedTuple):
-    number: int  # an IRQ's on the Musca-A, and a GIC id on the Zynq
+    number: int  # an IRQ's on the Musca-A, and a GIC id elsewhere
     name: str  # of the device
     world: World
 
@@ -32,7 +36,7 @@ def address_ranges(platform: Platform, explainer: Explainer, core: int) -> list[
     """All that is mapped, aliases too, as privileged code finds it. The MPU has no say."""
     ranges: list[Range] = []
     address = 0
-    while address < 1 << 32:
+    while address < PHYSICAL_END:
         secure, other = (platform.inquire(core, address, _READ, s, True) for s in (True, False))
         end = min(secure["last"], other["last"]) + 1
         if name := explainer.target(secure):
@@ -46,15 +50,16 @@ def address_ranges(platform: Platform, explainer: Explainer, core: int) -> list[
 
 
 def interrupts(platform: Platform, board: Board, core: int) -> list[Interrupt]:
-    """Those that a device drives. On the Zynq, ids below 32 are CPU0's."""
-    if board._file.board == "musca-a":
-        words = [platform.private_word(core, _NVIC_ITNS + 4 * n) or 0 for n in range(16)]
+    """Those that something drives. A GIC's ids below 32 are CPU0's."""
+    names = Names(board)
+    if names.m_profile:
+        words = {n: platform.private_word(core, _NVIC_ITNS + 4 * n) or 0 for n in range(16)}
     else:
-        words = [v for k, v in sorted(platform.device_registers("gic").items()) if "ICDISR" in k]
+        registers = platform.device_registers("gic").items()
+        words = {int(n[1]): word for name, word in registers if (n := _GIC_GROUPS.match(name))}
     return sorted(
         Interrupt(n, name, "non-secure" if words[n // 32] >> n % 32 & 1 else "secure")
-        for name, device in board._file.parameters()["devices"].items()
-        for n in device.get("irqs", ())
+        for n, name in names.sources.items()
     )
 
 

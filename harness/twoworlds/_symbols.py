@@ -81,7 +81,7 @@ class Symbols:
         named = [
             found
             for found in self._all
-            if name in (found.symbol.name, found.name) and image in (None, found.image)
+            if image in (None, found.image) and name in (found.symbol.name, found.name)
         ]
         # A definition wins over another image's import of it, as of a Secure gateway.
         named.sort(key=lambda found: (found.symbol.code_end is not None, found.symbol.size))
@@ -94,6 +94,15 @@ class Symbols:
         """Where several images run at one address, it needs `physical` to choose."""
         matches = self._candidates(pc, secure, physical)
         return matches[0] if len({m.symbol.name for m in matches}) == 1 else None
+
+    def function_running(self, pc: int, secure: bool, physical: int | None) -> Located | None:
+        """Also a kernel's at an address that it is not linked for: in EL2, or with its MMU off."""
+        found = self.function_at(pc, secure, physical)
+        for first in (functions[0] for functions in self._functions.values()):
+            if found is None and physical is not None and first.symbol.address >= PHYSICAL_END:
+                linked = physical - first.physical + first.symbol.address
+                found = self.function_at(linked, secure, physical)
+        return found
 
     def is_entry(self, function: Located, pc: int, secure: bool, physical: int | None) -> bool:
         """Whether a core is at this function's start, and not in another image at that address."""

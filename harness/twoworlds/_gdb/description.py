@@ -9,6 +9,8 @@ from twoworlds._registers import read_registers
 
 _OURS = "twoworlds"  # the feature with all that GDB knows nothing of
 _TYPES = {"sp": "data_ptr", "pc": "code_ptr"}
+_FLOAT_TYPES = {64: "ieee_double", 128: "lanes"}
+_LANES = {"d": (64, "ieee_double"), "s": (32, "ieee_single"), "h": (16, ""), "b": (8, "")}
 _CURRENT_STACKS = ("msp", "psp")  # GDB wants these too, for the present world
 _STACKS = ("msp_s", "psp_s", "msp_ns", "psp_ns")
 
@@ -22,8 +24,7 @@ class _Register:
     alias: str = ""  # the core's name for it, if that is not GDB's
 
     def xml(self) -> str:
-        double = self.words and self.bits == 64
-        kind = "ieee_double" if double else _TYPES.get(self.name, f"uint{self.bits}")
+        kind = _FLOAT_TYPES[self.bits] if self.words else _TYPES.get(self.name, f"uint{self.bits}")
         group = ' group="system" save-restore="no"' if self.feature == _OURS else ""
         return f'<reg name="{self.name}" bitsize="{self.bits}" type="{kind}"{group}/>'
 
@@ -31,6 +32,22 @@ class _Register:
         if self.name in _CURRENT_STACKS:
             return self.name + ("_s" if values["secure"] else "_ns")
         return self.alias or self.name
+
+
+def _lanes_type() -> str:
+    """As on hardware, $v0.s.f is a vector register as four floats, and $v0.b.u as its bytes."""
+
+    def union(name: str, fields: dict[str, str]) -> str:
+        listed = "".join(f'<field name="{field}" type="{kind}"/>' for field, kind in fields.items())
+        return f'<union id="{name}">{listed}</union>'
+
+    types = ""
+    for letter, (bits, real) in _LANES.items():
+        views = ({"f": real} if real else {}) | {"u": f"uint{bits}", "s": f"int{bits}"}
+        for view, kind in views.items():
+            types += f'<vector id="{letter}{view}" type="{kind}" count="{128 // bits}"/>'
+        types += union(f"{letter}_lanes", {view: letter + view for view in views})
+    return types + union("lanes", {letter: f"{letter}_lanes" for letter in _LANES})
 
 
 def _floats(letter: str, feature: str, bits: int, words: int) -> list[_Register]:
@@ -78,7 +95,8 @@ class Description:
     def xml(self) -> bytes:
         features: dict[str, str] = {}
         for register in self._registers:
-            features[register.feature] = features.get(register.feature, "") + register.xml()
+            types = _lanes_type() if register.name == "v0" else ""
+            features[register.feature] = features.get(register.feature, "") + types + register.xml()
         body = "".join(f'<feature name="{n}">{listed}</feature>' for n, listed in features.items())
         head = f"<architecture>{self._name}</architecture><osabi>none</osabi>"
         return f"<target>{head}{body}</target>".encode()

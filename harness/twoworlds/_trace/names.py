@@ -62,7 +62,7 @@ class Names:
         self.cores = chip.core_names
         self._architecture = chip.architecture
         self.m_profile = chip.architecture is M_PROFILE
-        self._devices = {
+        self.sources = dict(chip.core_interrupts) | {
             number: name
             for name, device in board._file.parameters()["devices"].items()
             for number in device.get("irqs", ())
@@ -89,7 +89,7 @@ class Names:
         if number < 0:
             return self.exception(number + M33_FIRST_IRQ)
         name = f"{'IRQ' if self.m_profile else 'ID'} {number}"
-        return f"{name} ({self._devices[number]})" if number in self._devices else name
+        return f"{name} ({self.sources[number]})" if number in self.sources else name
 
     def is_shared(self, number: int) -> bool:
         """Whether it is raised at the GIC's distributor, and not at one core."""

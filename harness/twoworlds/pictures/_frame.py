@@ -2,15 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from matplotlib.figure import Figure
 
-from twoworlds._architecture import AARCH32_MODES
+from twoworlds._architecture import AARCH32, AARCH32_MODES, AARCH64, M_PROFILE, mode_in_words
 from twoworlds._debugger import Location
 from twoworlds._errors import InputError
 from twoworlds._machine import Machine
 from twoworlds._trace.names import Names
 from twoworlds._trace.sink import WORLDS
+from twoworlds.pictures._aarch64 import Rows, exception_entry
 from twoworlds.pictures._registers import BANK_OF_MODE
 from twoworlds.pictures._style import GREY, Sheet, clipped, drawing, tint, world_colour
 
@@ -23,6 +25,7 @@ _LAZY, _TREAT_AS_SECURE = 1 << 0, 1 << 26
 _NUMBER, _PADDED = 0x1FF, 1 << 9  # in xPSR
 _ADVICE = "stop at a handler's first instruction, with run_to or run_to_fault"
 _WIDTH = 8.6
+_VECTOR_TABLE_BYTES = 0x800  # in AArch64
 
 
 @dataclass(frozen=True)
@@ -36,16 +39,17 @@ class _Part:
 def stack_frame(machine: Machine, core: int | None = None) -> Figure:
     """Call it at a handler's first instruction, before the handler moves SP or LR.
 
-    A Cortex-M33 has pushed a frame. A Cortex-A9 pushes nothing, so there it shows the banked
+    A Cortex-M33 has pushed a frame. A Cortex-A pushes nothing, so there it shows the
     registers that the exception wrote.
     """
     where = machine.where(core)
     values = machine._platform.core_registers(where.core)
-    if where.mode in ("Thread", "User", "System"):
-        raise InputError(f"CPU{where.core} is in {where.mode} mode, and in no handler; {_ADVICE}")
+    if where.mode in ("Thread", "User", "System", "EL0"):
+        mode = mode_in_words(where.mode)
+        raise InputError(f"CPU{where.core} is in {mode}, and in no handler; {_ADVICE}")
+    draw = {M_PROFILE: _draw_pushed, AARCH32: _draw_banked, AARCH64: _draw_level}
     with drawing():
-        draw = _draw_banked if "cpsr" in values else _draw_pushed
-        return draw(machine, where, values).figure
+        return draw[machine._architecture](machine, where, values).figure
 
 
 def _parts(token: int, fpccr: Mapping[bool, int]) -> list[_Part]:
@@ -151,17 +155,28 @@ def _draw_banked(machine: Machine, where: Location, values: Mapping[str, int]) -
     swapped = [(f"SP_{bank}", values[f"sp_{bank}"], "nothing has been pushed there")]
     if bank == "fiq":
         swapped += [(f"R{n}_fiq", values[f"r{n}_fiq"], "") for n in range(8, 13)]
+    return _draw_entry(where, written, swapped, 32)
 
-    title = f"CPU{where.core} entered {where.mode} mode in the {where.world.capitalize()} world"
-    sheet, row = Sheet(7.2, len(written) + len(swapped) + 4, title), 0.0
+
+def _draw_level(machine: Machine, where: Location, values: Mapping[str, int]) -> Sheet:
+    if not 0 <= where.pc - values[f"vbar_el{values['el']}"] < _VECTOR_TABLE_BYTES:
+        raise InputError(f"CPU{where.core} is not in {where.mode}'s vector table; {_ADVICE}")
+    return _draw_entry(where, *exception_entry(values, partial(_function, machine)), 64)
+
+
+def _draw_entry(where: Location, written: Rows, swapped: Rows, bits: int) -> Sheet:
+    secure, box = where.world == "secure", 1.9 if bits == 32 else 2.45
+    world = where.world.capitalize()
+    title = f"CPU{where.core} entered {mode_in_words(where.mode)} in the {world} world"
+    sheet, row = Sheet(5.3 + box, len(written) + len(swapped) + 4, title, bits), 0.0
     for heading, rows in (("Written", written), ("Swapped in", swapped)):
-        sheet.heading(0.1, row, 1.9, heading, world_colour(secure))
+        sheet.heading(0.1, row, box, heading, world_colour(secure))
         for name, value, remark in rows:
             row += 1
-            sheet.box(0.1, row, 1.9, tint(world_colour(secure), 0.2))
+            sheet.box(0.1, row, box, tint(world_colour(secure), 0.2))
             sheet.text(0.18, row, name)
             sheet.word(1.15, row, value)
-            sheet.text(2.1, row, remark.removesuffix(": "), GREY)
+            sheet.text(box + 0.2, row, remark.removesuffix(": "), GREY)
         row += 1.5
     sheet.text(0.1, row, "The other registers still hold the interrupted code's values.")
     return sheet

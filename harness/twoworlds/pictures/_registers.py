@@ -2,8 +2,10 @@ from collections.abc import Mapping
 
 from matplotlib.figure import Figure
 
+from twoworlds._architecture import AARCH32, AARCH64
 from twoworlds._debugger import Location
 from twoworlds._machine import Machine
+from twoworlds.pictures._aarch64 import draw_levels
 from twoworlds.pictures._style import GREY, Sheet, drawing, tint, world_colour
 
 _M33_BANKED = "msp psp msplim psplim control primask faultmask basepri vtor cfsr"
@@ -20,15 +22,18 @@ BANK_OF_MODE = {
     "Monitor": "mon",
 }
 _NAME, _CELL, _GAP = 0.85, 0.95, 0.3  # inches
-_GENERAL = [*(f"r{n}" for n in range(13)), "sp", "lr", "pc"]
 
 
 def banked_registers(machine: Machine, core: int | None = None) -> Figure:
     """A core's registers now. The copies that it is using are bold, on a deeper colour."""
     where = machine.where(core)
     values = machine._platform.core_registers(where.core)
-    a9 = "cpsr" in values
-    shared = [*_GENERAL, "cpsr" if a9 else "xpsr"]
+    architecture = machine._architecture
+    if architecture is AARCH64:
+        with drawing():
+            return draw_levels(where, values).figure
+    a9 = architecture is AARCH32
+    shared = [*architecture.general, architecture.status]
     middle = 0.1 + _NAME + _CELL + _GAP
     right = middle + _NAME + 2 * _CELL + _GAP
     with drawing():

@@ -68,7 +68,8 @@ def keys(colours: Mapping[str, str]) -> tuple[list[Patch], list[str]]:
 class Sheet:
     """A figure of boxes and text. x is in inches, and y in rows from the top."""
 
-    def __init__(self, width: float, rows: float, title: str) -> None:
+    def __init__(self, width: float, rows: float, title: str, bits: int = 32) -> None:
+        self._bits = bits
         self.figure = Picture(figsize=(width, ROW * (rows + 2)))
         self.axes: Axes = self.figure.add_axes((0, 0, 1, 1), xlim=(0, width))
         self.axes.set_ylim(rows + 0.4, -1.6)
@@ -89,8 +90,8 @@ class Sheet:
         self.text(x + 0.08, row, text, ink_on(colour), bold=True)
 
     def word(self, x: float, row: float, value: int | None, *, bold: bool = False) -> None:
-        """It is 0.75 inches wide. None could not be read."""
-        text = "unreadable" if value is None else f"{value:#010x}"
+        """It is 0.75 inches wide, or 1.3 with 64 bits. None could not be read."""
+        text = "unreadable" if value is None else f"{value:#0{2 + self._bits // 4}x}"
         weight = "bold" if bold else "normal"
         self.axes.text(
             x, row + 0.55, text, color=INK, weight=weight, family="monospace", size=8.5, va="center"
