@@ -15,6 +15,9 @@ ROUTINE(load, "mov x1, x0; mov x0, #0xBAD; ldr x0, [x1]")
 ROUTINE(store, "str x1, [x0]")
 ROUTINE(jump, "br x0")
 
+// The compiler calls it for long lists.
+ROUTINE(memcpy, "1: subs x2, x2, #1; ldrb w3, [x1, x2]; strb w3, [x0, x2]; b.ne 1b")
+
 void spin(uint64_t turns) { RUN("1: subs x0, x0, #1; b.hi 1b", turns, 0); }
 
 // Nothing is trapped but what EL0 may not do by default.
