@@ -132,17 +132,16 @@ class JunoFile(BoardFile):
 
     def entry(self, images: list[Image]) -> int | None:
         super().entry(images)
+        flash = self.memories.flash
         for image in images:
-            if image.entry is None:
-                continue
-            if image.entry % 4 or image.entry >= 1 << 32:
-                raise InputError(
-                    f"{image.name}: its entry, {image.entry:#x}, "
-                    "is not the physical address of an AArch64 instruction"
-                )
-            return image.entry
-        segments = [segment for image in images for segment in image.segments]
-        if images and not any(0 <= self.reset_vector - at < len(data) for at, data in segments):
+            # A raw image in the boot flash is only its contents.
+            if image.entry is not None and (
+                image.elf or not 0 <= image.entry - flash.base < flash.size
+            ):
+                return _instruction_address(image.name, image.entry)
+            if any(0 <= self.reset_vector - at < len(data) for at, data in image.segments):
+                return None
+        if images:
             raise InputError(
                 f"{images[0].name}: it has no entry, "
                 f"and no image covers the reset vector at {self.reset_vector:#010x}"
@@ -170,6 +169,14 @@ class JunoFile(BoardFile):
             if base + size > 1 << 32:
                 yield place, "it ends beyond 4 GiB, where the model's physical addresses do"
         yield from common.check_overlaps(spans)
+
+
+def _instruction_address(image: str, entry: int) -> int:
+    if entry % 4 or entry >= 1 << 32:
+        raise InputError(
+            f"{image}: its entry, {entry:#x}, is not the physical address of an AArch64 instruction"
+        )
+    return entry
 
 
 # The devices that the board wires up, with the number of interrupt lines of each.
