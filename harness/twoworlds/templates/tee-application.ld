@@ -4,7 +4,7 @@ MEMORY { space : ORIGIN = $address, LENGTH = 512K }
 SECTIONS {
     .text : {
         QUAD(ORIGIN(space)) QUAD(code_end) QUAD(constants_end) QUAD(filled_end) QUAD(data_end)
-        KEEP(*(.entry))
+        QUAD(run_instance)
         *(.text .text.*)
         . = ALIGN(4K);
         code_end = .;

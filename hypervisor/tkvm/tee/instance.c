@@ -58,7 +58,7 @@ void instance_create(struct instance* instance, struct instance_memory* memory,
                      const struct application* application, const TEE_Identity* client) {
     const struct image* const image = application->image;
     *instance = (struct instance){
-        application, {.pc = image->base + sizeof *image, .user_sp = STACK_TOP(image)}, memory};
+        application, {.pc = image->entry, .user_sp = STACK_TOP(image)}, memory};
     wipe(instance);
     memcpy(memory->data, bytes_at(image, image->constants_end),
            image->filled_end - image->constants_end);

@@ -7,9 +7,9 @@
 #define DATA_BYTES (48U << 10) /* as in tee-application.ld */
 #define STACK_BYTES (16U << 10)
 
-/* Where tee-application.ld put its parts; all but `filled_end` are at pages. Its code follows. */
+/* Where tee-application.ld put its parts; all but `filled_end` and `entry` are at pages. */
 struct image {
-    uintptr_t base, code_end, constants_end, filled_end, data_end;
+    uintptr_t base, code_end, constants_end, filled_end, data_end, entry;
 };
 
 struct application {

@@ -19,7 +19,7 @@ static void answer(TEE_Result result) {
 }
 
 /* The TEE discards the instance when it refuses its session, or has closed it. */
-__attribute__((section(".entry"))) void run_instance(void) {
+void run_instance(void) {
     void* session = NULL;
     TEE_Result result = TA_CreateEntryPoint();
     if (result == TEE_SUCCESS) {
