@@ -89,5 +89,6 @@ def test_the_monitor_s_own_calls_and_unknown_ones_are_refused():
 
 
 def test_the_cycle_counter_sees_the_secure_world_only_with_measure():
-    hidden, shown = (Rig(measure=on).normal.do("time_yield") for on in (False, True))
-    assert hidden < 200 < 500 < shown
+    puppets = (Rig(measure=on).normal for on in (False, True))
+    hidden, shown = (min(puppet.do("time_yield") for _ in range(3)) for puppet in puppets)
+    assert 0 < 10 * hidden < shown

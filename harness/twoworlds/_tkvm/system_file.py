@@ -7,10 +7,11 @@ from pydantic import BeforeValidator, Field
 
 from twoworlds._document import Problems, Table
 from twoworlds._firmware import FIRMWARE
+from twoworlds._marks import Window
 from twoworlds._system_file import GUESTS, Build, Program, check_programs, stock_programs
 from twoworlds._tkvm.linux import Linux, check_linux
 from twoworlds._tkvm.tee import CLIENT_PROGRAMS, Checks, Tee
-from twoworlds._units import PICOSECONDS, Size
+from twoworlds._units import PICOSECONDS, Size, Time
 from twoworlds._urtz.system_file import kind_alone
 
 TKVM = FIRMWARE / "tkvm"
@@ -47,8 +48,13 @@ class Worlds(Table):
     normal: Normal
 
 
+class AfterBoot(Window):
+    warm_up: Annotated[Time, Field(le=3600 * PICOSECONDS)] = PICOSECONDS // 20
+
+
 class SystemFile(Build):
     optimize: Literal["O0", "O1", "O2", "O3", "Os", "Og"] = "O2"
+    measure: AfterBoot = AfterBoot()
     hypervisor: Annotated[Hypervisor, BeforeValidator(kind_alone)]
     worlds: Worlds = Field(alias="partitions")
     tee: Tee | None = None
