@@ -48,8 +48,13 @@ uint64_t Core::access(uint64_t address, uint64_t value, unsigned size, bool writ
     if (observer_ != nullptr && observer_->access(address, size, write)) {
         halt();
     }
-    const bool aligned = address % std::min<unsigned>(size, instruction.element) == 0;
-    if (!aligned && (instruction.ordered || is_set(system_[kOfLevel[level_].sctlr], sctlr::A))) {
+    // The engine moves a vector in halves, of which the first shows its alignment.
+    const uint64_t number = pipeline_.instructions() + 1;
+    const bool whole =
+        instruction.element == 16 && std::exchange(last_vector_access_, number) != number;
+    const bool aligned =
+        address % (whole ? 16 : std::min<unsigned>(size, instruction.element)) == 0;
+    if (!aligned && (instruction.ordered || strict_)) {
         abort({Fault::ALIGNMENT}, address, kind);
     }
     const bool privileged = level_ > (instruction.unprivileged && level_ == 1 ? 1 : 0);

@@ -100,6 +100,12 @@ void Core::open_engine() {
     fetch_.bytes = l1_.code.line(slot).data();
 }
 
+[[gnu::always_inline]] inline bool Core::must_be_wary(const Block& block) const {
+    return pipeline_.end_of_block() >= attention_ || watched_ ||
+           (block.uses_float && (float_trap_ != 0 || strict_)) ||
+           (cpu_.x[31] & block.stack_bits) != 0 || block.unsure_stack;
+}
+
 [[gnu::always_inline]] inline void Core::enter(Block& block) {
     pipeline_.finish(block.pc);
     if ((block.pc & ~uint64_t{kLine - 1}) != fetch_.line) {
@@ -109,8 +115,7 @@ void Core::open_engine() {
         verify(block);
     }
     pipeline_.begin(block);
-    const bool wary = pipeline_.end_of_block() >= attention_ || watched_ ||
-                      (block.uses_float && float_trap_ != 0);
+    const bool wary = must_be_wary(block);
     lane_->wary = wary ? 1 : 0;
     if (TW_UNLIKELY(wary)) {
         before(*block.first);
@@ -146,15 +151,22 @@ void Core::before(const Instruction& instruction) {
     if (instruction.uses_float && float_trap_ != 0) {
         trap(float_trap_, FLOAT);
     }
-    const bool wary = pipeline_.end_of_block() >= attention_ || watched_ || float_trap_ != 0;
-    lane_->wary = wary ? 1 : 0;
+    if (instruction.uses_stack && cpu_.x[31] % 16 != 0 &&
+        is_set(system_[kOfLevel[level_].sctlr], level_ == 0 ? sctlr::SA0 : sctlr::SA)) {
+        trap(usual_target(), MISALIGNED_STACK);
+    }
+    if (instruction.element == 16 && strict_) { // a shortcut checks only 8 bytes' alignment
+        l1_.shortcuts.close_all();
+    }
+    lane_->wary = must_be_wary(pipeline_.block()) ? 1 : 0;
 }
 
 // Where the bytes are, if the access is aligned and hits, and nothing else depends on it.
 [[gnu::always_inline]] inline uint8_t*
 Core::open_shortcut(const Instruction& instruction, uint64_t address, unsigned size, bool write) {
     const unsigned entry = data_tlb_.find(address);
-    if (entry == MicroTlb::kMiss || address % size != 0 || watched_) {
+    if (entry == MicroTlb::kMiss || address % size != 0 || watched_ ||
+        (strict_ && instruction.element == 16)) {
         return nullptr;
     }
     const Mapping& mapping = data_tlb_[entry];
@@ -169,15 +181,18 @@ Core::open_shortcut(const Instruction& instruction, uint64_t address, unsigned s
     const DataLine& state = l1_.data.state(slot);
     const bool writable =
         state.dirty && !state.shared && (rights & right(Access::Write, privileged)) != 0;
-    if ((write && !writable) || state.prefetched || state.arrival.done > pipeline_.now() ||
+    const bool arrived = state.arrival.done <= pipeline_.now();
+    if (!(write ? writable : arrived) || state.prefetched ||
         (!mapping.secure && caches_.bus().direct(physical, false) == nullptr)) {
         return nullptr;
     }
     ++l1_.counts.accesses;
     uint8_t* bytes = l1_.data.at(slot, physical);
     const unsigned half = address / ENGINE_LINE % 2, within = address % ENGINE_LINE;
-    l1_.shortcuts.open(privileged, address - within, bytes - within, writable, 2 * slot + half,
-                       entry);
+    if (arrived) {
+        l1_.shortcuts.open(privileged, address - within, bytes - within, writable, 2 * slot + half,
+                           entry);
+    }
     return bytes;
 }
 

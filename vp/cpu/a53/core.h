@@ -77,6 +77,7 @@ class Core : public sc_core::sc_module, public Processor {
         FETCH_ABORT = 0x20, // this and DATA_ABORT are one more if the level does not change
         MISALIGNED_PC = 0x22,
         DATA_ABORT = 0x24,
+        MISALIGNED_STACK = 0x26,
         SYSTEM_ERROR = 0x2F,
         BRK = 0x3C,
     };
@@ -114,6 +115,7 @@ class Core : public sc_core::sc_module, public Processor {
     Engine64Step describe(uint64_t pc, uint32_t word, void* translation);
     void enter(Block& block);
     void verify(Block& block);
+    bool must_be_wary(const Block& block) const;
     void before(const Instruction& instruction);
     template <unsigned Size, bool Write>
     static uint64_t transfer(void* self, const void* instruction, uint64_t address, uint64_t value);
@@ -242,6 +244,7 @@ class Core : public sc_core::sc_module, public Processor {
     uint64_t attention_ = 0;  // the cycle at which to look at the rest of the world
     bool watched_ = false;    // each instruction must be looked at
     unsigned float_trap_ = 0; // the level to which floating point is trapped, if any
+    bool strict_ = false;     // every access must be aligned
     Fetch fetch_;
     Pipeline pipeline_;
     MicroTlb data_tlb_, code_tlb_;
@@ -275,6 +278,7 @@ class Core : public sc_core::sc_module, public Processor {
     MainTlb main_tlb_;
     WalkHints walk_hints_;
     std::array<Burst, 2> bursts_{};
+    uint64_t last_vector_access_ = 0;         // the number of its instruction
     std::array<uint32_t, 4> recent_misses_{}; // lines, from which the prefetcher finds streams
     uint64_t versions_ = 0;
     Timers timers_;

@@ -45,6 +45,7 @@ void Core::refresh() {
     }
     regime_ = regime;
     data_cached_ = cached;
+    strict_ = is_set(control, sctlr::A);
     forget_fetch();
     lane_->shortcuts = l1_.shortcuts.table(level_ != 0);
     pipeline_.predicts = regime.stage1;

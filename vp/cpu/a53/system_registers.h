@@ -169,8 +169,8 @@ inline constexpr std::array<LevelRegisters, 4> kOfLevel{{
 
 // clang-format off
 namespace sctlr {
-enum Bit : uint8_t { M = 0, A = 1, C = 2, UMA = 9, I = 12, DZE = 14, UCT = 15, NTWI = 16, NTWE = 18,
-                     WXN = 19, UCI = 26 };
+enum Bit : uint8_t { M = 0, A = 1, C = 2, SA = 3, SA0 = 4, UMA = 9, I = 12, DZE = 14, UCT = 15,
+                     NTWI = 16, NTWE = 18, WXN = 19, UCI = 26 };
 }
 namespace scr {
 enum Bit : uint8_t { NS = 0, IRQ = 1, FIQ = 2, EA = 3, SMD = 7, HCE = 8, SIF = 9, RW = 10, ST = 11,

@@ -45,8 +45,9 @@ struct Instruction {
     uint8_t index = 0; // in its block
     Operation operation = Operation::None;
     uint8_t row = 0;     // of its system register
-    uint8_t element = 8; // bytes to which its accesses are aligned, at most
+    uint8_t element = 8; // bytes to which its accesses are aligned, at most; 16 for a whole vector
     bool uses_float = false;
+    bool uses_stack = false;   // as the base of its access
     bool ordered = false;      // its access must be aligned
     bool unprivileged = false; // its access is
 };
@@ -63,6 +64,7 @@ struct Demands {
     unsigned occupancy = 1;
     unsigned latency = 1;
     Branch branch = Branch::None;
+    bool keeps_stack_aligned = false; // though it writes the stack pointer
 };
 
 struct Block {
@@ -82,6 +84,8 @@ struct Block {
     uint8_t count = 0;
     Branch branch = Branch::None;
     bool uses_float = false;
+    uint8_t stack_bits = 0;    // that must be clear in the stack pointer, if it uses that
+    bool unsure_stack = false; // it may misalign the stack pointer before using it
     Edge head, tail;
 
     const Instruction* last = nullptr;

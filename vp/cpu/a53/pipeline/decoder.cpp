@@ -50,6 +50,7 @@ class Decoder {
             it_.reads = kind == 2 ? x_or_sp(kN) : x(kN);
             it_.writes_flags = kind == 2 ? on(29) : opc == 3;
             it_.writes = it_.writes_flags ? x(kD) : x_or_sp(kD);
+            it_.keeps_stack_aligned = kind == 2 && at(9, 5) == 31 && at(13, 10) == 0;
         } else if (kind == 5 && opc == 3) { // MOVK
             it_.reads_late = x(kD);
         } else if (kind >= 6) { // bit fields
@@ -158,11 +159,14 @@ class Decoder {
             break;
         case 1: // a literal
             it_.reads = 0;
+            instruction_.element = vector && size == 2 ? 16 : 8;
             move(true, size == 3 ? 0 : data(kD), vector ? 4 << size : 8);
             break;
         case 2:
             writes_back = on(23);
             move(on(22), data(kD) | data(kA), 8 << (vector ? size : size / 2));
+            it_.keeps_stack_aligned = size == 2 && !on(15);
+            instruction_.element = vector && size == 2 ? 16 : 8;
             break;
         default: {
             const bool prefetch = !vector && size == 3 && at(23, 22) == 2;
@@ -171,8 +175,12 @@ class Decoder {
             writes_back = !on(24) && !on(21) && on(10);
             it_.reads |= !on(24) && on(21) ? x(kM) : 0;
             instruction_.unprivileged = !on(24) && !on(21) && at(11, 10) == 2;
+            instruction_.element = vector && on(23) ? 16 : 8;
+            it_.keeps_stack_aligned = at(15, 12) == 0;
+            it_.reads &= prefetch ? ones(31) : ~0ULL;
         }
         }
+        instruction_.uses_stack = is_set(it_.reads, 31);
         it_.updates = writes_back ? x_or_sp(kN) : 0;
     }
 

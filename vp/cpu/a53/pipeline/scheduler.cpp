@@ -31,6 +31,7 @@ void Scheduler::append(Block& block, Instruction& instruction, const Demands& de
         timelines_[1].ready.fill(-1);
         timelines_[1].flags_ready = -1;
         written_ = 0;
+        stack_moved_oddly_ = false;
         block.first = &instruction;
     }
     instruction.index = block.count;
@@ -38,6 +39,15 @@ void Scheduler::append(Block& block, Instruction& instruction, const Demands& de
     block.last = &instruction;
     block.branch = demands.branch;
     block.uses_float = block.uses_float || instruction.uses_float;
+    if (instruction.uses_stack) {
+        block.stack_bits = 15;
+        block.unsure_stack = stack_moved_oddly_;
+    }
+    stack_moved_oddly_ =
+        stack_moved_oddly_ ||
+        (is_set(demands.writes | demands.updates, 31) && !demands.keeps_stack_aligned) ||
+        instruction.operation == Operation::ChangeState ||
+        instruction.operation == Operation::WriteRegister;
     if (!timed_) {
         instruction.issue.fill(instruction.index);
         block.length.fill(block.count);

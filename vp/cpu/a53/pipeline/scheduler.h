@@ -33,6 +33,7 @@ class Scheduler {
     bool timed_;
     std::array<Timeline, 2> timelines_;
     RegisterSet written_ = 0; // in the block
+    bool stack_moved_oddly_ = false;
 };
 
 } // namespace twoworlds::a53
