@@ -43,6 +43,7 @@ uint32_t tkvm_transport_wait(struct tkvm_transport* transport) {
     const uint64_t masks = READ_SYSREG(daif);
     irq_mask();
     while (!(answered & BIT(transport->handle))) {
+        smc(TKVM_YIELD, 0, 0, 0); /* or an IRQ would put the request off until the next tick */
         wait_for_interrupt();
         irq_unmask();
         isb();

@@ -1,4 +1,4 @@
-/* A Normal world that sleeps between commands. */
+/* A Normal world that leaves the core to the Secure world between commands. */
 #include "../puppets/puppet.h"
 
 volatile uint32_t interrupts, faults;
@@ -16,8 +16,11 @@ int main(void) {
     gic_set_edge_triggered(TKVM_INTERRUPT, true);
     irq_attach(TKVM_INTERRUPT, IRQ_DEFAULT_PRIORITY, count);
     tick_start(IRQ_DEFAULT_PRIORITY, wake);
-    irq_unmask();
-    for (;; wait_for_interrupt()) {
+    for (;;) {
+        irq_unmask();
         poll();
+        irq_mask();
+        smc(TKVM_YIELD, 0, 0, 0);
+        wait_for_interrupt();
     }
 }
