@@ -5,7 +5,7 @@ endif()
 
 # One archive, so that no target of Unicorn's has to be exported.
 list(TRANSFORM UNICORN_ARCH APPEND -softmmu OUTPUT_VARIABLE parts)
-list(APPEND parts vp engine unicorn unicorn-common)
+list(APPEND parts vp engine32 engine64 unicorn unicorn-common)
 list(TRANSFORM parts REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
 add_library(twoworlds STATIC ${objects})
 add_dependencies(twoworlds ${parts})
