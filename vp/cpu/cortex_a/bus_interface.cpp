@@ -122,6 +122,7 @@ Tick BusInterface::transact(const Request& request, uint32_t address, uint8_t* d
     sideband.pc = request.pc;
     sideband.from_secure_code = request.from_secure_code;
     sc_core::sc_time delay;
+    bool refused = false; // which is told once
     for (unsigned done = 0; done < size && !reply.failed();) {
         const unsigned length = std::min(size - done, 4 - (address + done) % 4);
         Transaction word(request.writes() ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND,
@@ -134,7 +135,9 @@ Tick BusInterface::transact(const Request& request, uint32_t address, uint8_t* d
             reply.error = refusal || undecoded ? BusError::Decode : BusError::Slave;
         }
         if (refusal) {
-            report(request, "denied", refusal, !reply.failed());
+            if (!std::exchange(refused, true)) {
+                report(request, "denied", refusal, !reply.failed());
+            }
         } else if (undecoded) {
             report(request, "unmapped", {});
         } else if (word.sideband.unmodelled != nullptr) {
