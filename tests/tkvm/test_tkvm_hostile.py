@@ -8,6 +8,7 @@ SECURE = {"dram": 0xFFA0_0000, "trusted_sram": 0x0400_0F00, "secure_flash": 0x0C
 COUNTER_CONTROL = 0x2A43_0000
 CPU_SUSPEND, CPU_OFF, CPU_ON, AFFINITY_INFO = 0xC400_0001, 0x8400_0002, 0xC400_0003, 0xC400_0004
 SYSTEM_OFF, SYSTEM_SUSPEND, MEM_PROTECT = 0x8400_0008, 0xC400_000E, 0x8400_0013
+MIGRATE_INFO_TYPE, MIGRATE_INFO_UP_CPU = 0x8400_0006, 0xC400_0007
 POWER_DOWN = 1 << 16
 ATTACKS = [
     ("mask_everything",),
@@ -76,6 +77,8 @@ def test_the_rtos_s_core_cannot_be_powered_down():
         (MEM_PROTECT, 1),
     ):
         assert rig.normal.do("call", function, *arguments) == DENIED
+    assert rig.normal.do("call", MIGRATE_INFO_TYPE) == 1  # one core, for good
+    assert rig.normal.do("call", MIGRATE_INFO_UP_CPU) == 0x100
     assert keeps_its_tick(rig)
 
 

@@ -102,6 +102,7 @@ static uint64_t on_normal_interrupt(uint32_t id, uint32_t flags, void* context, 
 
 static uintptr_t start(uint32_t options, uintptr_t entry) {
     acknowledged_entry = entry;
+    tkvmd_register_power(); /* only now, since PSCI is set up after us */
     tkvmd_apply_options(options);
     trap_secure_fiqs(fiq_design() != FIQ_IN_RTOS);
     cm_write_scr_el3_bit(SECURE, __builtin_ctz(SCR_IRQ_BIT), has_option(OPTION_PREEMPT));
@@ -174,7 +175,6 @@ static int32_t setup(void) {
     bl31_set_next_image_type(SECURE);
     cm_set_context(&secure, SECURE);
     tkvmd_mpidr = read_mpidr_el1();
-    tkvmd_register_power();
 
     uint32_t from_normal_world = 0;
     set_interrupt_rm_flag(from_normal_world, NON_SECURE);
