@@ -32,9 +32,11 @@ Mapping Core::translate_data(uint64_t address, Access access, bool aligned, bool
     const uint64_t plain = regime_.untagged(address);
     Mapping mapping;
     Fault fault = look_up(plain, false, mapping);
-    fault = !fault && !aligned && mapping.device()
-                ? Fault{Fault::ALIGNMENT}
-                : check(fault, mapping, plain, access, privileged);
+    if (!fault && !aligned && mapping.device()) {
+        fault = {Fault::ALIGNMENT, true, false, plain + mapping.to_intermediate};
+    }
+    fault = !aligned && mapping.stage1_device ? Fault{Fault::ALIGNMENT}
+                                              : check(fault, mapping, plain, access, privileged);
     if (fault) {
         abort(fault, address, access);
     }

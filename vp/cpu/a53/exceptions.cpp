@@ -122,8 +122,9 @@ void Core::take_interrupt() {
     } else if (due->vector == SERROR) {
         system_error_ = false;
     }
-    take(due->vector, due->level,
-         due->vector == SERROR ? uint32_t{SYSTEM_ERROR} << 26 | bit(25) : 0);
+    // Bit 24 says that the rest is valid, and its zeros mean that nothing decoded the address.
+    const uint32_t error = uint32_t{SYSTEM_ERROR} << 26 | bit(25) | bit_if(!due->is_virtual, 24);
+    take(due->vector, due->level, due->vector == SERROR ? error : 0);
 }
 
 // The pipeline is empty, and the PC is where the handler will return to.

@@ -6,6 +6,7 @@
 namespace twoworlds::a53 {
 
 Regime Core::regime_of(Regime::Name name) const {
+    constexpr uint64_t kCachedWalks = 0x0F00'0F00; // which turning the data cache off overrides
     Regime regime;
     regime.name = name;
     const uint64_t control = system_[kOfLevel[std::max<unsigned>(name, 1)].sctlr];
@@ -18,6 +19,7 @@ Regime Core::regime_of(Regime::Name name) const {
     regime.ttbr0 = pick(TTBR0_EL1, TTBR0_EL2, TTBR0_EL3);
     regime.mair = pick(MAIR_EL1, MAIR_EL2, MAIR_EL3);
     regime.ttbr1 = system_[TTBR1_EL1];
+    bool cached = is_set(control, sctlr::C);
     if (name == Regime::NonSecureEl1) {
         const uint64_t hypervisor = system_[HCR_EL2];
         regime.default_cacheable = is_set(hypervisor, hcr::DC);
@@ -26,7 +28,10 @@ Regime Core::regime_of(Regime::Name name) const {
         regime.protects_walks = is_set(hypervisor, hcr::PTW);
         regime.vtcr = system_[VTCR_EL2];
         regime.vttbr = system_[VTTBR_EL2];
+        cached = cached && !(regime.stage2 && is_set(hypervisor, hcr::CD));
+        regime.vtcr &= is_set(system_[SCTLR_EL2], sctlr::C) ? ~0ULL : ~kCachedWalks;
     }
+    regime.tcr &= cached ? ~0ULL : ~kCachedWalks;
     return regime;
 }
 

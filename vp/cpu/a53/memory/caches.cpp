@@ -97,6 +97,14 @@ void Caches::take_ownership(const Request& request, unsigned slot) {
     state.dirty = true;
 }
 
+void Caches::check_hit(const Request& request, const char* cache) {
+    if (!request.attributes.secure) {
+        const auto pc =
+            request.purpose == Purpose::Fetch ? std::optional(request.pc) : std::nullopt;
+        bus_.check_hit({request.core, cache, request.purpose, request.address, pc});
+    }
+}
+
 Reply Caches::find_elsewhere(const Request& request, Line& bytes, DataLine& state) {
     ++cores_[request.core].counts.l2_accesses;
     for (Level1& other : cores_) {
@@ -104,11 +112,13 @@ Reply Caches::find_elsewhere(const Request& request, Line& bytes, DataLine& stat
             other.close_shortcuts(slot);
             state.shared = other.data.state(slot).shared = true;
             bytes = other.data.line(slot);
+            check_hit(request, "L1 data cache");
             return {request.cycle + config_.l1.snoop};
         }
     }
     if (const unsigned slot = slot_in(l2_, request); slot != kAbsent) {
         bytes = l2_.line(slot);
+        check_hit(request, "L2 cache");
         state.dirty = l2_.state(slot).dirty;
         l2_.invalidate(slot);
         return {request.cycle + config_.l2.hit};
@@ -167,6 +177,7 @@ Reply Caches::read_through_l2(const Request& request, Line& bytes) {
     const bool secure = request.attributes.secure;
     if (const uint8_t* held = peek(request.address & ~(kLine - 1), secure)) {
         std::memcpy(bytes.data(), held, kLine);
+        check_hit(request, "L2 cache");
         return {request.cycle + config_.l2.hit};
     }
     const Reply reply = read_memory(request, bytes);

@@ -95,6 +95,7 @@ class Caches {
     void evict(const Request& request, unsigned slot);
     void put_in_l2(const Request& request, uint32_t tag, const Line& bytes, bool dirty);
     void take_ownership(const Request& request, unsigned slot);
+    void check_hit(const Request& request, const char* cache);
     Reply find_elsewhere(const Request& request, Line& bytes, DataLine& state);
 
     const Config config_;

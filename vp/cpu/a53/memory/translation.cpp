@@ -93,6 +93,7 @@ Fault Walker::translate(uint64_t address, Mapping& mapping, bool both_stages) {
     Fault fault = regime_.stage1 ? stage1(address, mapping) : flat(address, mapping);
     mapping.mask = ~ones(std::min<unsigned>(mapping.stage1_bits, kLargestMapping));
     mapping.to_intermediate = mapping.offset;
+    mapping.stage1_device = !fault && mapping.device();
     if (!fault && regime_.stage2 && both_stages) {
         fault = stage2(address + mapping.offset, mapping, hints_ != nullptr);
     }

@@ -57,6 +57,7 @@ struct Mapping {
     uint8_t stage1_bits = 12; // of its block, of which stage 2 may have left only a part
     uint8_t type = 0;         // as in MAIR
     uint8_t shareability = 2;
+    bool stage1_device = false; // whatever stage 2 makes of it
     bool secure = true;
     bool global = true;
     uint16_t context = 0, asid = 0;
