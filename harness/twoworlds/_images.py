@@ -2,6 +2,7 @@
 
 import functools
 import io
+import re
 import struct
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -21,7 +22,7 @@ from twoworlds._units import parse_size
 
 _EXECUTABLE = 4  # a section's flag
 _OBJECT, _FUNCTION, _FILE = 1, 2, 4  # a symbol's types
-_STRETCHES = ("$a", "$t", "$x", "$d")
+_STRETCH = re.compile(r"(\$[atxd])(\.|$)")  # Linux gives those of its EL2 code a prefix
 _LONGEST_NAME = 4096
 _ELF_MAGIC = b"\x7fELF"
 # What pyelftools raises on a damaged file is not limited to its own errors.
@@ -71,11 +72,11 @@ class Image:
         return b""
 
     def symbols(self) -> list[Symbol]:
-        return [symbol for symbol in self._table() if not symbol.name.startswith("$")]
+        return [symbol for symbol in self._table() if not _STRETCH.search(symbol.name)]
 
     def stretches(self) -> list[tuple[int, str]]:
         """In order, where an assembler has marked the start of some kind of code, or of data."""
-        return sorted((s.address, s.name[:2]) for s in self._table() if s.name[:2] in _STRETCHES)
+        return sorted((s.address, m[1]) for s in self._table() if (m := _STRETCH.search(s.name)))
 
     def _table(self) -> list[Symbol]:
         try:

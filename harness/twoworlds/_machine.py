@@ -147,6 +147,11 @@ class Machine:
         return Disassembler(*known, self._core(core))(found, count)
 
     @property
+    def cores(self) -> range:
+        """The numbers that a `core` may have."""
+        return self._chip.cores
+
+    @property
     def time(self) -> float:
         """Simulated seconds since power-on."""
         return self._execution.now / PICOSECONDS
@@ -278,7 +283,7 @@ class Machine:
         return f"<Machine: {self._title()}>"
 
     def _repr_html_(self) -> str:
-        rows = [(f"cpu{core}", str(self.where(core))) for core in self._chip.cores]
+        rows = [(f"cpu{core}", str(self.where(core))) for core in self.cores]
         rows.append(("events", str(len(self.events))))
         rows.append(("console", "\n".join(self.console.splitlines()[-_SHOWN_LINES:])))
         return table(self._title(), rows)

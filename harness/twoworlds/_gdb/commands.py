@@ -31,7 +31,7 @@ class Commands:
         self._machine = machine
         self._control = control
         self._description = Description(machine._platform, machine._chip)
-        threads = [b"%x" % (core + 1) for core in machine._chip.cores]
+        threads = [b"%x" % (core + 1) for core in machine.cores]
         one = b"|".join(threads)
         thread = b"(-1|0|%s)" % one  # or all, or any
         self._action = rb";(?:([cs])|([CS])[0-9a-fA-F]{2})(?::%s)?" % thread
@@ -132,7 +132,7 @@ class Commands:
         steps: dict[int, bool] = {}  # the first action that names a core is the one for it
         for plain, signalled, thread in re.findall(self._action, actions):
             named = int(thread or b"0")
-            for core in [named - 1] if named > 0 else self._machine._chip.cores:
+            for core in [named - 1] if named > 0 else self._machine.cores:
                 steps.setdefault(core, (plain + signalled).lower() == b"s")
         return self._control.resume(steps, [core for core in steps if steps[core]])
 

@@ -52,8 +52,8 @@ class Control:
 
     def attach(self) -> None:
         if self._execution.halt is None:
-            self._halt(self._machine._chip.cores, _MOMENT if self._execution.now else _LONGEST_BOOT)
-        self._stopped(_SIGTRAP, self._machine._chip.cores)
+            self._halt(self._machine.cores, _MOMENT if self._execution.now else _LONGEST_BOOT)
+        self._stopped(_SIGTRAP, self._machine.cores)
 
     def set_point(self, point: tuple[int, int, int], wanted: bool) -> None:
         """A point is a kind, an address and a length."""

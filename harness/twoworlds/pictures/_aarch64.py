@@ -11,7 +11,7 @@ Rows = list[tuple[str, int, str]]  # a register, its value, and what that means
 
 _BY_LEVEL = "sp elr spsr esr far vbar sctlr tcr ttbr0 ttbr1 mair tpidr hcr vttbr vtcr scr"
 _COLOURS = (GREY, GREY, NON_SECURE, SECURE)  # by level
-_NAME, _CELL, _GAP = 0.65, 1.5, 0.2  # inches
+_NAME, _CELL, _GAP = 0.65, 1.6, 0.2  # inches
 _ROWS = 17
 _KINDS = ("a synchronous exception", "an IRQ", "an FIQ", "an SError")
 _ORIGINS = ("this level, on SP_EL0", "this level", "a lower level", "AArch32")

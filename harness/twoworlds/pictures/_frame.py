@@ -165,7 +165,7 @@ def _draw_level(machine: Machine, where: Location, values: Mapping[str, int]) ->
 
 
 def _draw_entry(where: Location, written: Rows, swapped: Rows, bits: int) -> Sheet:
-    secure, box = where.world == "secure", 1.9 if bits == 32 else 2.45
+    secure, box = where.world == "secure", 1.9 if bits == 32 else 2.65
     world = where.world.capitalize()
     title = f"CPU{where.core} entered {mode_in_words(where.mode)} in the {world} world"
     sheet, row = Sheet(5.3 + box, len(written) + len(swapped) + 4, title, bits), 0.0

@@ -26,7 +26,7 @@ _KINDS = {
     "secure": ("Secure", "S", SECURE),
     "blocked": ("Blocked for both", "none", "#666666"),
 }
-_WIDTH, _BARS, _RIGHT = 10.0, 2.5, 9.9  # inches
+_WIDTH, _BARS, _RIGHT = 10.0, 2.7, 9.9  # inches
 _CHIPS, _LETTER = 1.15, 0.068
 _NARROWEST = 0.11  # of a bar: room for an address
 
@@ -80,7 +80,7 @@ def _windows(ranges: Iterable[Range]) -> list[list[Range]]:
 def _draw_window(sheet: Sheet, row: float, window: Sequence[Range]) -> None:
     size = sum(found.size for found in window)
     sheet.text(0.1, row, clipped(window[0].name))
-    sheet.text(0.85, row, format_size(size), GREY)
+    sheet.text(1.15, row, format_size(size), GREY)
     sheet.word(_BARS - 0.85, row, window[0].address)
     least = min(_NARROWEST, 1 / len(window))
     x = _BARS

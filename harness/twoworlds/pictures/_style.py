@@ -90,7 +90,7 @@ class Sheet:
         self.text(x + 0.08, row, text, ink_on(colour), bold=True)
 
     def word(self, x: float, row: float, value: int | None, *, bold: bool = False) -> None:
-        """It is 0.75 inches wide, or 1.3 with 64 bits. None could not be read."""
+        """It is 0.75 inches wide, or 1.4 with 64 bits. None could not be read."""
         text = "unreadable" if value is None else f"{value:#0{2 + self._bits // 4}x}"
         weight = "bold" if bold else "normal"
         self.axes.text(

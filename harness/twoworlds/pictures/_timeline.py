@@ -125,6 +125,8 @@ def _lanes(rows: pd.DataFrame) -> list[tuple[str, str, pd.DataFrame]]:
         names = list(some["name"].unique())
         if track == "world":
             names = [name for name in _WORLD_COLOURS if name in names]
+        elif track == "level":
+            names.sort()
         lanes += [(track, name, some[some["name"] == name]) for name in names]
     return lanes
 
