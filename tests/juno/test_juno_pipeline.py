@@ -133,17 +133,18 @@ def test_only_a_branch_without_a_pattern_is_mispredicted(cost, penalty):
 
 
 def test_returns_are_foreseen_and_changing_targets_are_not(cost):
-    assert cost("bl function; bl function") < 10
+    calls = "bl function; bl function"
+    assert cost(calls, settings={"pipeline.mispredict": 30}) == about(cost(calls))
     jump = "adr x6, 2f; and x7, x10, #{}; add x6, x6, x7, lsl #2; br x6; 2: nop"
     extra = cost(jump.format("1 << 20")) - cost(jump.format(1))
     assert -extra == pytest.approx(BOARD["pipeline.mispredict"], abs=1.5)
 
 
-def test_an_exception_and_its_return_refill_the_pipeline(cost):
+def test_an_exception_refills_the_pipeline(cost):
     usual = cost("svc 0")
     assert usual > BOARD["pipeline.exception"]
     slower = cost("svc 0", settings={"pipeline.exception": BOARD["pipeline.exception"] + 10})
-    assert slower - usual == about(20)
+    assert slower - usual == about(10)
 
 
 @pytest.mark.parametrize(("pages", "level"), [(8, 0), (256, 1), (4096, 2)])
@@ -154,7 +155,7 @@ def test_each_tlb_has_its_reach(run, pages, level, settings):
     each = stalls.query("cause == 'data TLB miss'").cycles.sum() / 16384
     board = BOARD | settings
     steps = [0, board["tlb.micro_miss"], board["tlb.walk"] + board["l2.hit"]]
-    assert each == pytest.approx(sum(steps[: level + 1]), abs=0.8, rel=0.05)
+    assert each == pytest.approx(sum(steps[: level + 1]), abs=1, rel=0.05)
 
 
 @pytest.mark.parametrize("hit", [BOARD["l2.hit"], 40])

@@ -51,7 +51,7 @@ def outcome(machine, seconds):
     """How many rounds the firmware began, and the state in which it left the machine."""
     while machine.time < seconds:
         before = machine.time
-        if machine.run("1ms") == "exit":  # the watchdog ends a lock-up
+        if machine.run("500us") == "exit":  # the watchdog ends a lock-up
             break
         assert machine.time > before
     rounds = int.from_bytes(machine.variable("rounds"), "little")
@@ -92,7 +92,7 @@ def test_garbage_runs_safely_and_repeatably(image, number):
         built = image("special/random_code.c")
         machine = built.machine("random_code", timing=number % 2 == 0, seed=number << 24)
         machine.write(SCRATCH, garbage(random.Random(number)))
-        return outcome(machine, 0.003)
+        return outcome(machine, 0.002 if number % 2 == 0 else 0.0005)
 
     first = run()
     assert first[0] > 200
@@ -105,7 +105,7 @@ def test_garbage_in_registers_is_harmless_to_the_host(image, case, number):
     def run():
         timing = number % 2 == 0
         machine = image("special/random_traffic.c").machine(case, timing=timing, seed=number << 24)
-        return outcome(machine, 0.03 if timing else 0.002)
+        return outcome(machine, 0.01 if timing else 0.0005)
 
     first = run()
     assert first[0] > 200

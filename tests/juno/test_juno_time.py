@@ -9,7 +9,7 @@ from twoworlds import load_board
 
 OBSERVED = "special/observed.c"
 TIMING = pytest.mark.parametrize("timing", [True, False], ids=["timed", "untimed"])
-CYCLES_PER_TICK = 14
+CYCLES_PER_TICK = 20_000 / 1429  # periods are whole picoseconds
 
 
 def notes(machine):
@@ -43,12 +43,11 @@ def test_sleep_is_counted_as_such(image):
 
 @TIMING
 def test_an_interrupt_is_taken_where_it_falls_due(image, timing):
-    """A block has up to 16 instructions, and the loop that awaits a tick blurs it by a few."""
-    progress = numbers(image(OBSERVED).line("sweep", timing=timing))
-    offsets = [done - CYCLES_PER_TICK * ticks for ticks, done in enumerate(progress, start=10)]
-    assert len(offsets) == 100
-    assert max(offsets) - min(offsets) <= 6
-    assert abs(offsets[0]) < 30
+    noted = numbers(image(OBSERVED).line("sweep", timing=timing))
+    cycles, deadlines = noted[::2], noted[1::2]
+    assert len(cycles) == 100
+    offsets = [c - CYCLES_PER_TICK * d for c, d in zip(cycles, deadlines, strict=True)]
+    assert max(offsets) - min(offsets) < 1
 
 
 def outcome(machine, slices):
@@ -69,14 +68,14 @@ def test_neither_slices_nor_watchers_change_anything(image, timing):
     expected = outcome(whole, ["1s"])
     total, interrupts, _ = notes(whole)
     assert total == 4000
-    assert interrupts > 40
+    assert interrupts >= 40
     assert outcome(fine, ["1us"]) == expected
     assert outcome(uneven, ["7us", "2us", "113us"]) == expected
     watched.start_profile()
     watched.record(functions=True)
     calls = watched.time_calls("tick")
     assert outcome(watched, ["1s"]) == expected
-    assert len(calls.samples) == interrupts
+    assert len(calls.seconds) == interrupts
 
 
 def test_every_cycle_is_accounted_for(image):

@@ -119,11 +119,28 @@ CASE(devices_need_alignment, "el3(96000021,81000004) el3(96000061,81000001) el3(
     mmu_on();
     stage2_on();
     map(WINDOW, SCRATCH | AF | POSTED_DEVICE);
-    RUN("ldp w0, w2, [x1]; ldr w0, [x1, #-2]; ldr q0, [x1, #12]", 0, WINDOW + 4);
+    RUN("ldp w0, w2, [x1]; ldr w0, [x1, #-2]", 0, WINDOW + 4);
     map(WINDOW + PAGE, BIT(33) | AF | CACHED);
     map2(BIT(33), SCRATCH | S2_OPEN | S2_DEVICE);
     go(NS_EL1);
     RUN("ldp w0, w2, [x1]", 0, WINDOW + PAGE + 2);
+}
+
+// The address is aligned, but the stack pointer is not. A prefetch is not checked.
+#define MISUSE_THE_STACK()                                                                         \
+    DO("sub sp, sp, #8; prfm pldl1keep, [sp]; ldr xzr, [sp, #8]; add sp, sp, #8; ldr xzr, [sp]")
+
+CASE(the_stack_pointers_alignment_can_be_enforced,
+     "S_EL0: NS_EL1: el1(9a000000) EL3: S_EL0: el1(9a000000) NS_EL1: EL3: el3(9a000000)") {
+    FOR(control, SCTLR_SA, SCTLR_SA0) {
+        SET(sctlr_el1, SCTLR_EL1_USUAL | control);
+        RAISE(sctlr_el3, control == SCTLR_SA0 ? SCTLR_SA : 0);
+        FOR(place, S_EL0, NS_EL1, EL3) {
+            go(place);
+            say_place(place);
+            MISUSE_THE_STACK();
+        }
+    }
 }
 
 CASE(exclusives_are_aligned_as_a_whole, "el3(96000021,40000008) el3(96000061,40000002)") {

@@ -108,6 +108,15 @@ CASE(a_hypervisor_can_turn_a_guests_caching_off, "2 1") {
     guest_reads();
 }
 
+CASE(a_guest_cannot_discard_a_dirty_line, "2") {
+    start();
+    stage2_on();
+    NORMAL_LINE = 2;
+    go(NS_EL1);
+    MAINTAIN("dc ivac", NORMAL_VIEW);
+    note(MEMORY);
+}
+
 CASE(set_and_way_go_one_level_at_a_time, "1 2 2 3") {
     start();
     SECURE_LINE = 2;

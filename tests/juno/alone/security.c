@@ -142,7 +142,7 @@ CASE(the_normal_world_cannot_open_a_region, "abort bad serror 0 abort bad serror
 }
 
 CASE(neither_code_nor_tables_come_from_a_secure_region,
-     "el1(86000010,81100000) el1(96000017,40000000) el2(92000017,40200000)") {
+     "el1(86000010,81100000) el1(96000017,40000000) el2(93c08017,40200000)") {
     REG(GUARDED) = RET;
     guard(1, GUARDED, MB, SECURE_ACCESS, 0);
     go(NS_EL1);

@@ -15,8 +15,7 @@ static inline uint64_t random_word(void) {
 
 static inline void begin_round(void) {
     enum { LOAD = 0x1C0F0000, CONTROL = LOAD + 8, RESETS = 3 };
-    if (rounds++ % 8 == 0 || REG(CONTROL) == 0) {
-        REG(LOAD) = 5000;
-        REG(CONTROL) = RESETS;
-    }
+    ++rounds;
+    REG(LOAD) = 600;
+    REG(CONTROL) = RESETS;
 }

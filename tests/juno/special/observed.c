@@ -31,22 +31,24 @@ CASE(sleep_for_half_a_second, "") {
     DO("wfi");
 }
 
+// Notes the cycle of the first instruction that did not run, and the deadline.
 static void note_progress(struct Frame* frame) {
-    note(frame->x[0]);
+    note(frame->x[1] + frame->x[0]);
+    note(GET(cntps_cval_el1));
     SET(cntps_cval_el1, ~0UL);
 }
 
-// Each addition needs the last, so it takes one cycle. The count is read just after it changes.
-ROUTINE(straight_run, "mrs x2, cntpct_el0; 1: mrs x3, cntpct_el0; cmp x2, x3; b.eq 1b\n"
-                      "add x3, x3, x0; msr cntps_cval_el1, x3; mov x0, #0\n"
+// Each addition needs the last, so it takes one cycle.
+ROUTINE(straight_run, "msr cntps_tval_el1, x0; mrs x1, pmccntr_el0; mov x0, #0\n"
                       ".rept 2000; add x0, x0, #1; .endr")
 
 CASE(sweep, "") {
     mmu_on();
+    count_cycles();
     start_timer(~0U >> 1);
     handler = note_progress;
     go(EL3 | PSR_F);
-    straight_run(~0U, 0);
+    straight_run(~0U >> 1, 0);
     for (unsigned ticks = 10; ticks < 110; ++ticks) {
         straight_run(ticks, 0);
     }
