@@ -64,6 +64,17 @@ TEST_F(CfiBench, ReportsLockedBlocksAndBadSequences) {
     EXPECT_STREQ(bus.reply.unmodelled, "flash");
 }
 
+TEST_F(CfiBench, OnlyAResetUndoesALockDown) {
+    for (const uint32_t second : {0x2F, 0x01, 0xD0}) {
+        EXPECT_EQ(operate(0, 0x60, second), kReady);
+    }
+    EXPECT_EQ(operate(4, 0x40, 0), 0x92'0092U);
+    command(0x90);
+    EXPECT_EQ(bus.read(8), 0x3'0003U);
+    flash.reset();
+    EXPECT_EQ(operate(4, 0x40, 0), kReady);
+}
+
 TEST_F(CfiBench, DescribesItself) {
     command(0x98);
     EXPECT_EQ(bus.read(4 * 0x10), 'Q' * 0x1'0001U);

@@ -16,7 +16,6 @@ constexpr uint32_t kCfiProgramError = bit(4);
 constexpr uint32_t kCfiEraseError = bit(5);
 constexpr uint32_t kCfiReady = bit(7);
 constexpr uint8_t kCfiConfirm = 0xD0;
-constexpr uint8_t kCfiLock = 0x01;
 
 // The query table gives times as the power of two that is enough.
 uint32_t cfi_exponent(Tick time, Tick unit) { return 64 - __builtin_clzll(time / unit | 1); }
@@ -39,7 +38,7 @@ void CfiFlash::reset() {
     errors_ = 0;
     busy_until_ = 0;
     for (Block& block : blocks_) {
-        block.locked = false;
+        block.protection = kUnlocked;
     }
 }
 
@@ -55,8 +54,7 @@ uint8_t* CfiFlash::cells(uint32_t address) {
 uint32_t CfiFlash::answer(uint32_t address, Tick now) const {
     const uint32_t index = address % kBlock / 4;
     if (mode_ == Mode::Identity) {
-        const std::array<uint32_t, 3> codes{0x0089, 0x0018,
-                                            bit_if(blocks_[address / kBlock].locked, 0)};
+        const std::array<uint32_t, 3> codes{0x0089, 0x0018, blocks_[address / kBlock].protection};
         return index < codes.size() ? codes[index] : 0;
     }
     if (mode_ == Mode::Query) {
@@ -91,7 +89,7 @@ uint32_t CfiFlash::query(uint32_t index) const {
         {0x34, '1'},
         {0x35, '0'},
         {0x36, bit(5)}, // blocks lock singly, at once
-        {0x3B, 1},      // and show it
+        {0x3B, 3},      // and show it
     };
     const auto entry = table.find(index);
     return entry != table.end() ? entry->second : 0;
@@ -132,11 +130,13 @@ bool CfiFlash::start(uint8_t command) {
 // The cells change at once, and nothing shows them until the time is up.
 void CfiFlash::finish(uint32_t address, const uint8_t* data, unsigned length, Tick now) {
     Block& block = blocks_[address / kBlock];
-    if (mode_ == Mode::Lock && (*data == kCfiLock || *data == kCfiConfirm)) {
-        block.locked = *data == kCfiLock;
+    static const std::map<uint8_t, Protection> locks{
+        {kCfiConfirm, kUnlocked}, {0x01, kLocked}, {0x2F, kLockedDown}};
+    if (mode_ == Mode::Lock && locks.count(*data) != 0) {
+        block.protection = block.protection == kLockedDown ? kLockedDown : locks.at(*data);
     } else if (mode_ != Mode::Program && *data != kCfiConfirm) {
         errors_ |= kCfiProgramError | kCfiEraseError;
-    } else if (block.locked) {
+    } else if (block.protection != kUnlocked) {
         errors_ |= kCfiLockError | (mode_ == Mode::Erase ? kCfiEraseError : kCfiProgramError);
     } else if (mode_ == Mode::Erase) {
         block.used = false;

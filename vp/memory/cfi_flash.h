@@ -32,9 +32,12 @@ class CfiFlash : public sc_core::sc_module {
     // The last three await a second write.
     enum class Mode : uint8_t { Array, Status, Identity, Query, Program, Erase, Lock };
 
+    // As a block's identity shows it. Only a reset undoes a lock-down: WP# is tied low.
+    enum Protection : uint8_t { kUnlocked, kLocked, kLockedDown = 3 };
+
     struct Block {
         bool used = false; // until then, the host's memory for it is untouched
-        bool locked = false;
+        Protection protection = kUnlocked;
     };
 
     struct Free {
