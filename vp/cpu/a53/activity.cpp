@@ -188,6 +188,7 @@ Statistics Core::statistics() const {
 
 Level1::Counts Core::cache_counts() const {
     Level1::Counts counts = l1_.counts;
+    counts.fetches = std::max(fetch_.blocks, counts.fetch_misses + counts.uncached_fetches);
     counts.accesses += lane_ != nullptr ? lane_->hits : 0;
     return counts;
 }
@@ -200,7 +201,7 @@ uint64_t Core::total_of(unsigned event) const {
     case INST_RETIRED:
         return pipeline_.instructions();
     case L1I_CACHE:
-        return counts.fetches;
+        return fetch_.blocks;
     case L1I_CACHE_REFILL:
         return counts.fetch_misses;
     case L1D_CACHE:

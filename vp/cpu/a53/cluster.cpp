@@ -43,7 +43,8 @@ std::vector<CacheCounts> Cluster::cache_counts() const {
     std::vector<CacheCounts> rows;
     for (unsigned n = 0; n < kCores; ++n) {
         const Level1::Counts c = cores_[n]->cache_counts();
-        rows.push_back({n, "l1i", c.fetches - c.fetch_misses, c.fetch_misses, c.uncached_fetches});
+        rows.push_back({n, "l1i", c.fetches - c.fetch_misses - c.uncached_fetches, c.fetch_misses,
+                        c.uncached_fetches});
         rows.push_back({n, "l1d", c.accesses - c.misses, c.misses, c.uncached});
         rows.push_back({n, "l2", c.l2_accesses - c.l2_misses, c.l2_misses, 0});
     }

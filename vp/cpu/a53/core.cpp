@@ -86,53 +86,50 @@ void Core::open_engine() {
     lane_ = engine64_lane(engine_);
 }
 
-[[gnu::always_inline]] inline void Core::fetch_line(uint64_t pc) {
-    const uint32_t line = (pc & ~uint64_t{kLine - 1}) + fetch_.offset;
-    const unsigned slot =
-        (pc & ~ones(12)) == fetch_.page ? l1_.code.find(line, fetch_.secure) : CacheTags::kNoSlot;
-    if (TW_UNLIKELY(slot == CacheTags::kNoSlot)) {
-        fetch_slowly(pc);
-        return;
-    }
-    ++l1_.counts.fetches;
-    fetch_.line = pc & ~uint64_t{kLine - 1};
-    fetch_.version = l1_.code.state(slot).version;
-    fetch_.bytes = l1_.code.line(slot).data();
-}
-
 [[gnu::always_inline]] inline bool Core::must_be_wary(const Block& block) const {
-    return pipeline_.end_of_block() >= attention_ || watched_ ||
-           (block.uses_float && (float_trap_ != 0 || strict_)) ||
-           (cpu_.x[31] & block.stack_bits) != 0 || block.unsure_stack;
+    return (pipeline_.end_of_block() >= attention_) |
+           ((block.concerns & (concerns_ | (cpu_.x[31] & STACK_BITS))) != 0);
 }
 
-[[gnu::always_inline]] inline void Core::enter(Block& block) {
-    pipeline_.finish(block.pc);
+// It makes no call that returns, so that it needs no stack frame.
+template <bool Timed> void Core::enter(void* self, const void* argument) {
+    Core& core = core_at(self);
+    Block& block = *const_cast<Block*>(static_cast<const Block*>(argument));
+    core.pipeline_.finish<Timed>(block.pc);
+    if (TW_UNLIKELY(block.view != core.fetch_.view)) {
+        return core.enter_anew(block);
+    }
+    core.begin<Timed>(block);
+}
+
+template <bool Timed> [[gnu::always_inline]] inline void Core::begin(const Block& block) {
+    ++fetch_.blocks;
+    pipeline_.begin<Timed>(block);
+    if (TW_UNLIKELY(must_be_wary(block))) {
+        return before(*block.first);
+    }
+    lane_->wary = 0;
+}
+
+// Translating again takes no simulated time, so cycles never depend on what was translated before.
+[[gnu::noinline]] void Core::enter_anew(Block& block) {
     if ((block.pc & ~uint64_t{kLine - 1}) != fetch_.line) {
         fetch_line(block.pc);
     }
-    if (TW_UNLIKELY(block.version != fetch_.version)) {
-        verify(block);
-    }
-    pipeline_.begin(block);
-    const bool wary = must_be_wary(block);
-    lane_->wary = wary ? 1 : 0;
-    if (TW_UNLIKELY(wary)) {
-        before(*block.first);
-    }
-}
-
-void Core::verify(Block& block) {
-    if (std::memcmp(block.words.data(), fetch_.bytes + block.pc % kLine, 4 * block.count) != 0) {
+    const bool cached = fetch_.line != Fetch::kNothing;
+    if (block.version != fetch_.version &&
+        std::memcmp(block.words.data(), fetch_.bytes + block.pc % kLine, 4 * block.count) != 0) {
         *cpu_.pc = block.pc;
-        fetch_.again = fetch_.line == Fetch::kNothing;
+        fetch_.again = !cached;
         engine64_reject_translation(engine_, block.translation);
         leave();
     }
     block.version = fetch_.version;
+    block.view = cached ? fetch_.view : 0;
+    config_.timed ? begin<true>(block) : begin<false>(block);
 }
 
-void Core::before(const Instruction& instruction) {
+[[gnu::noinline]] void Core::before(const Instruction& instruction) {
     pipeline_.focus(&instruction);
     if (observer_ != nullptr) {
         observer_->approach(instruction.pc, secure_);
@@ -165,7 +162,7 @@ void Core::before(const Instruction& instruction) {
 [[gnu::always_inline]] inline uint8_t*
 Core::open_shortcut(const Instruction& instruction, uint64_t address, unsigned size, bool write) {
     const unsigned entry = data_tlb_.find(address);
-    if (entry == MicroTlb::kMiss || address % size != 0 || watched_ ||
+    if (entry == MicroTlb::kMiss || address % size != 0 || observer_ != nullptr ||
         (strict_ && instruction.element == 16)) {
         return nullptr;
     }
@@ -223,9 +220,7 @@ Engine64Step Core::describe(uint64_t pc, uint32_t word, void* translation) {
         block.pc = pc;
         block.translation = translation;
         step.argument = &block;
-        step.before = [](void* self, const void* argument) {
-            core_at(self).enter(*const_cast<Block*>(static_cast<const Block*>(argument)));
-        };
+        step.before = config_.timed ? enter<true> : enter<false>;
     } else {
         step.only_if_wary = true;
         step.before = [](void* self, const void* it) { core_at(self).before(instruction_at(it)); };

@@ -1,9 +1,9 @@
 // A Cortex-A53, in AArch64 only. The engine computes; all else is here.
 //
-// Generated code calls the core at the start of each block, which fetches the block's line, checks
-// that it still holds the same code, and times it by its schedule. Loads and stores that hit take
-// shortcuts into the data cache. When something may fall due within the block, the core is *wary*,
-// and is called before each instruction. That changes no cycle.
+// Generated code calls the core at the start of each block, which times it by its schedule. If the
+// instruction cache or its TLB has changed since, it first fetches the block and checks its words.
+// Loads and stores that hit take shortcuts into the data cache. When something may fall due within
+// the block, the core is *wary*, and is called before each instruction. That changes no cycle.
 #pragma once
 
 #include <deque>
@@ -39,7 +39,10 @@ class Core : public sc_core::sc_module, public Processor {
 
     Level1::Counts cache_counts() const;
     // The instruction cache may no longer hold the line that was fetched last.
-    void forget_fetch() { fetch_.line = fetch_.page = Fetch::kNothing; }
+    void forget_fetch() {
+        fetch_.line = Fetch::kNothing;
+        ++fetch_.view;
+    }
     // A filter has changed its mind, so a line may now hold what memory would refuse.
     void recheck_hits();
     Event detailed_event();
@@ -92,12 +95,11 @@ class Core : public sc_core::sc_module, public Processor {
     struct Fetch {
         static constexpr uint64_t kNothing = 1;
 
+        uint64_t view = 1;        // grows whenever a block that was found may no longer be
+        uint64_t blocks = 0;      // that have run
         uint64_t line = kNothing; // virtual; only if it is in the cache
         uint64_t version = 0;
         const uint8_t* bytes = nullptr;
-        uint64_t page = kNothing; // only if it is executable and cacheable
-        uint32_t offset = 0;
-        bool secure = true;
 
         uint64_t buffered = kNothing; // a line that was not cached
         bool again = false;           // for a new translation of the same block
@@ -113,8 +115,9 @@ class Core : public sc_core::sc_module, public Processor {
     // core.cpp: the engine's calls.
     void open_engine();
     Engine64Step describe(uint64_t pc, uint32_t word, void* translation);
-    void enter(Block& block);
-    void verify(Block& block);
+    template <bool Timed> static void enter(void* self, const void* argument);
+    template <bool Timed> void begin(const Block& block);
+    void enter_anew(Block& block);
     bool must_be_wary(const Block& block) const;
     void before(const Instruction& instruction);
     template <unsigned Size, bool Write>
@@ -147,7 +150,6 @@ class Core : public sc_core::sc_module, public Processor {
 
     // fetch.cpp
     void fetch_line(uint64_t pc);
-    void fetch_slowly(uint64_t pc);
     bool caches_code(const Mapping& mapping) const;
     void fetch_uncached(uint64_t pc, const Mapping& mapping);
     uint32_t peek_code(uint64_t address);
@@ -179,6 +181,7 @@ class Core : public sc_core::sc_module, public Processor {
     uint32_t pstate() const;
     void set_pstate(uint32_t value);
     void refresh();
+    void update_concerns();
     bool in_guest() const { return !secure_ && level_ < 2; }
     bool hypervisor_says(hcr::Bit n) const { return in_guest() && is_set(system_[HCR_EL2], n); }
     bool monitor_says(scr::Bit n) const { return is_set(system_[SCR_EL3], n); }
@@ -241,8 +244,8 @@ class Core : public sc_core::sc_module, public Processor {
 
     // What every block and access touches comes first.
     EngineLane* lane_ = nullptr;
-    uint64_t attention_ = 0;  // the cycle at which to look at the rest of the world
-    bool watched_ = false;    // each instruction must be looked at
+    uint64_t attention_ = 0; // the cycle at which to look at the rest of the world
+    unsigned concerns_ = 0;
     unsigned float_trap_ = 0; // the level to which floating point is trapped, if any
     bool strict_ = false;     // every access must be aligned
     Fetch fetch_;

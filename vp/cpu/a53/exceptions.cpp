@@ -58,10 +58,15 @@ void Core::refresh() {
     } else {
         float_trap_ = is_set(system_[CPTR_EL3], cptr::TFP) ? 3 : 0;
     }
-    watched_ = illegal_ || observer_ != nullptr;
+    update_concerns();
     pmu_.move_to({level_, secure, static_cast<uint32_t>(system_[MDCR_EL2]),
                   is_set(system_[MDCR_EL3], mdcr::SPME)});
     alert();
+}
+
+void Core::update_concerns() {
+    concerns_ = UNSURE_STACK | (float_trap_ != 0 || strict_ ? USES_FLOAT : 0) |
+                (illegal_ || observer_ != nullptr ? WATCHED : 0);
 }
 
 unsigned Core::usual_target() const { return hypervisor_says(hcr::TGE) ? 2 : std::max(level_, 1U); }

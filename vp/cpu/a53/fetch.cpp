@@ -1,4 +1,4 @@
-// Instruction fetches that leave their page or miss, and a look at code that takes no time.
+// Instruction fetches, and a look at code that takes no time.
 #include <cstring>
 
 #include "cpu/a53/core.h"
@@ -13,12 +13,12 @@ bool Core::caches_code(const Mapping& mapping) const {
            (!regime_.stage1 || (!mapping.device() && (mapping.type & 0xF) != 4));
 }
 
-void Core::fetch_slowly(uint64_t pc) {
+void Core::fetch_line(uint64_t pc) {
     *cpu_.pc = regime_.untagged(pc);
     if (*cpu_.pc != pc) { // a branch drops its target's tag
         leave();
     }
-    fetch_.line = fetch_.page = Fetch::kNothing;
+    fetch_.line = Fetch::kNothing;
     if (observer_ != nullptr) {
         observer_->approach(pc, secure_);
     }
@@ -39,7 +39,6 @@ void Core::fetch_slowly(uint64_t pc) {
     const uint32_t line = (pc + mapping.offset) & ~(kLine - 1);
     auto& code = l1_.code;
     unsigned slot = code.find(line, mapping.secure);
-    ++l1_.counts.fetches;
     if (slot == CacheTags::kNoSlot) {
         ++l1_.counts.fetch_misses;
         catch_up();
@@ -54,6 +53,7 @@ void Core::fetch_slowly(uint64_t pc) {
             abort({Fault::EXTERNAL}, pc, Access::Fetch);
         }
         slot = code.victim(code.set_of(line), CacheTags::Replacement::Random);
+        fetch_.view += code.valid(slot) ? 1 : 0;
         code.place(slot, code.tag_of(line, mapping.secure));
         code.line(slot) = bytes;
         code.state(slot).version = ++versions_;
@@ -63,9 +63,6 @@ void Core::fetch_slowly(uint64_t pc) {
     fetch_.line = pc & ~uint64_t{kLine - 1};
     fetch_.version = code.state(slot).version;
     fetch_.bytes = code.line(slot).data();
-    fetch_.page = pc & ~ones(12);
-    fetch_.offset = line - fetch_.line;
-    fetch_.secure = mapping.secure;
 }
 
 // A whole line is read, and serves until a branch is taken.

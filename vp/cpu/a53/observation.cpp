@@ -21,7 +21,7 @@ std::string lower_case(std::string name) {
 // An observed core is always wary, and takes no shortcuts.
 void Core::observe_with(Observer* observer) {
     observer_ = observer;
-    watched_ = illegal_ || observer != nullptr;
+    update_concerns();
     l1_.shortcuts.close_all();
     if (lane_ != nullptr) {
         lane_->wary = 1;

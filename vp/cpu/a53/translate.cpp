@@ -107,7 +107,9 @@ Fault Core::look_up(uint64_t address, bool fetch, Mapping& mapping) {
         main_tlb_.add(mapping);
     }
     const unsigned entry = micro.add(mapping);
-    if (!fetch) {
+    if (fetch) {
+        ++fetch_.view;
+    } else {
         l1_.shortcuts.close_mapping(entry);
         lane_->wary |= pipeline_.end_of_block() >= attention_ ? 1 : 0;
     }

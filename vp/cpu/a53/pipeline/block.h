@@ -67,6 +67,14 @@ struct Demands {
     bool keeps_stack_aligned = false; // though it writes the stack pointer
 };
 
+// Reasons to look at each instruction of a block, if they hold for both it and the core.
+enum Concern : uint8_t {
+    STACK_BITS = 15, // of the stack pointer, which the block uses as a base
+    USES_FLOAT = 16,
+    UNSURE_STACK = 32, // the block may misalign the stack pointer before using it
+    WATCHED = 64,
+};
+
 struct Block {
     // As much of an instruction as decides whether it pairs with its neighbour in another block.
     struct Edge {
@@ -75,7 +83,8 @@ struct Block {
     };
 
     uint64_t pc = 0;
-    uint64_t version = 0; // of the line in which its words were last found
+    uint64_t end = 0;
+    uint64_t view = 0; // the core's, when it last found the block in its cache
     const Instruction* first = nullptr;
     RegisterSet pending = 0; // not yet ready at its end
     RegisterSet needed = 0;  // from earlier blocks
@@ -83,17 +92,14 @@ struct Block {
     std::array<bool, 2> ends_unpaired{};
     uint8_t count = 0;
     Branch branch = Branch::None;
-    bool uses_float = false;
-    uint8_t stack_bits = 0;    // that must be clear in the stack pointer, if it uses that
-    bool unsure_stack = false; // it may misalign the stack pointer before using it
+    uint8_t concerns = WATCHED;
     Edge head, tail;
 
+    uint64_t version = 0; // of the line in which its words were last found
     const Instruction* last = nullptr;
     void* translation = nullptr;
     std::array<uint32_t, kLine / 4> words{};
     std::array<uint8_t, 64> ready_after_end{}, needed_at{}; // by register, in cycles
-
-    uint64_t end() const { return pc + uint64_t{4} * count; }
 };
 
 } // namespace twoworlds::a53

@@ -26,37 +26,35 @@ class Pipeline {
     bool sequential() const { return sequential_; }
 
     // The running block has ended, and execution goes on at `next`.
-    [[gnu::always_inline]] void finish(uint64_t next) {
+    template <bool Timed> [[gnu::always_inline]] void finish(uint64_t next) {
         const Block& block = *block_;
         if (TW_UNLIKELY(&block == &kNone)) {
             return;
         }
-        free_at_ = start_ += block.length[paired_];
+        start_ += block.length[paired_];
         retired_ += block.count;
-        sequential_ = next == block.end();
-        open_ = sequential_ && block.ends_unpaired[paired_];
-        previous_ = std::exchange(block_, &kNone);
+        sequential_ = next == block.end;
+        branches += block.branch != Branch::None ? 1 : 0;
+        block_ = &kNone;
         focus_ = nullptr;
-        if (block.branch == Branch::None) {
-            return;
-        }
-        ++branches;
-        if (TW_UNLIKELY(predicts ? !predictor_.foresaw(block, next) : !sequential_)) {
-            ++mispredicts;
-            stall(cycles_.mispredict, Cause::Mispredict);
-        } else if (!sequential_ && std::exchange(last_target_, next) != next) {
-            start_ += cycles_.taken_branch; // only the last target's instructions are kept at hand
+        if constexpr (Timed) {
+            previous_ = &block;
+            free_at_ = start_;
+            open_ = sequential_ & block.ends_unpaired[paired_];
+            resolve(block, next);
         }
     }
 
-    [[gnu::always_inline]] void begin(const Block& block) {
-        const Block& before = *previous_;
-        if (TW_UNLIKELY(before.pending & block.needed)) {
-            await(before, block);
+    template <bool Timed> [[gnu::always_inline]] void begin(const Block& block) {
+        if constexpr (Timed) {
+            const Block& before = *previous_;
+            if (TW_UNLIKELY(before.pending & block.needed)) {
+                await(before, block);
+            }
+            paired_ = open_ && start_ == free_at_ &&
+                      (((before.tail.registers | before.pending) & block.head.registers) |
+                       (before.tail.units & block.head.units)) == 0;
         }
-        paired_ = open_ && start_ == free_at_ &&
-                  ((before.tail.registers | before.pending) & block.head.registers) == 0 &&
-                  (before.tail.units & block.head.units) == 0;
         block_ = &block;
         focus_ = block.first;
     }
@@ -109,6 +107,18 @@ class Pipeline {
 
   private:
     static constexpr Block kNone{};
+
+    [[gnu::always_inline]] void resolve(const Block& block, uint64_t next) {
+        if (block.branch == Branch::None) {
+            return;
+        }
+        if (TW_UNLIKELY(predicts ? !predictor_.foresaw(block, next) : !sequential_)) {
+            ++mispredicts;
+            stall(cycles_.mispredict, Cause::Mispredict);
+        } else if (!sequential_ && std::exchange(last_target_, next) != next) {
+            start_ += cycles_.taken_branch; // only the last target's instructions are kept at hand
+        }
+    }
 
     void await(const Block& before, const Block& block) {
         for_each_bit(before.pending & block.needed, [&](unsigned n) {

@@ -15,7 +15,7 @@ class Predictor {
 
     // Learns where the block's branch went, and says whether that was foreseen.
     [[gnu::always_inline]] bool foresaw(const Block& block, uint64_t next) {
-        const uint64_t end = block.end();
+        const uint64_t end = block.end;
         if (block.branch == Branch::Conditional) {
             const bool taken = next != end;
             uint16_t& counter =

@@ -38,11 +38,10 @@ void Scheduler::append(Block& block, Instruction& instruction, const Demands& de
     block.words[block.count++] = instruction.word;
     block.last = &instruction;
     block.branch = demands.branch;
-    block.uses_float = block.uses_float || instruction.uses_float;
-    if (instruction.uses_stack) {
-        block.stack_bits = 15;
-        block.unsure_stack = stack_moved_oddly_;
-    }
+    block.end = instruction.pc + 4;
+    block.concerns |= instruction.uses_float ? USES_FLOAT : 0;
+    block.concerns |=
+        instruction.uses_stack ? STACK_BITS | (stack_moved_oddly_ ? UNSURE_STACK : 0) : 0;
     stack_moved_oddly_ =
         stack_moved_oddly_ ||
         (is_set(demands.writes | demands.updates, 31) && !demands.keeps_stack_aligned) ||
