@@ -54,12 +54,19 @@ void Observer::settle() {
 
 void Observer::move_to(uint64_t pc, bool secure) {
     settle();
+    const uint64_t place = physical(pc);
+    uint64_t linked = pc;
+    for (const Alias& alias : watch_.aliases) {
+        linked = place - alias.physical < alias.length ? alias.linked + (place - alias.physical)
+                                                       : linked;
+    }
     const auto& boundaries = watch_.boundaries;
-    const auto after = std::upper_bound(boundaries.begin(), boundaries.end(), pc);
+    const auto after = std::upper_bound(boundaries.begin(), boundaries.end(), linked);
     span_start_ = after == boundaries.begin() ? 0 : *(after - 1);
     span_length_ = (after == boundaries.end() ? ~uint64_t{0} : *after) - span_start_;
+    span_start_ += pc - linked;
     secure_ = secure;
-    account_ = &accounts_[{secure, span_start_, physical(pc) - (pc - span_start_)}];
+    account_ = &accounts_[{secure, span_start_, place - (pc - span_start_)}];
 }
 
 bool Observer::execute(const Step& step) {

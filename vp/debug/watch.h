@@ -28,6 +28,13 @@ struct Watchpoint {
     bool writes;
 };
 
+// Code that is also run at other virtual addresses than it was linked for, as KVM's is in EL2.
+struct Alias {
+    uint64_t physical;
+    uint64_t length;
+    uint64_t linked;
+};
+
 // Why a core stands still, before an instruction or an access.
 struct Halt {
     Tick time;
@@ -38,6 +45,7 @@ struct Halt {
 
 struct Watch {
     std::vector<uint64_t> boundaries; // of functions, in order; the profile has a row for each span
+    std::vector<Alias> aliases;
     std::set<uint64_t> timed_functions;
     std::set<int> timed_interrupts;
     bool tracing = false;

@@ -57,6 +57,7 @@ void bind_observation(py::module_& module, py::class_<Platform>& platform) {
         return symbol.rfind("_Z", 0) == 0 ? boost::core::demangle(symbol.c_str()) : symbol;
     });
     py::class_<Watchpoint>(module, "Watchpoint").def(py::init<uint64_t, uint64_t, bool, bool>());
+    py::class_<Alias>(module, "Alias").def(py::init<uint64_t, uint64_t, uint64_t>());
     py::class_<Halt>(module, "Halt")
         .def_readonly("time", &Halt::time)
         .def_readonly("core", &Halt::core)
@@ -64,6 +65,7 @@ void bind_observation(py::module_& module, py::class_<Platform>& platform) {
         .def_readonly("address", &Halt::address);
     py::class_<Watch>(module, "Watch")
         .def_readwrite("boundaries", &Watch::boundaries)
+        .def_readwrite("aliases", &Watch::aliases)
         .def_readwrite("timed_functions", &Watch::timed_functions)
         .def_readwrite("timed_interrupts", &Watch::timed_interrupts)
         .def_readwrite("tracing", &Watch::tracing)

@@ -23,11 +23,6 @@ bool Core::maintain_cache(const Key& key, uint64_t value) {
     const Maintenance operation =
         key.crm == 6 ? Maintenance::Invalidate
                      : (key.crm == 14 ? Maintenance::CleanAndInvalidate : Maintenance::Clean);
-    // A guest must not discard what others have written.
-    const Maintenance safe =
-        operation == Maintenance::Invalidate && (regime_.stage2 || hypervisor_says(hcr::SWIO))
-            ? Maintenance::CleanAndInvalidate
-            : operation;
     switch (key.all) {
     case key_of(1, 0, 7, 1, 0): // IC IALLUIS
     case key_of(1, 0, 7, 5, 0): // IC IALLU
@@ -48,7 +43,7 @@ bool Core::maintain_cache(const Key& key, uint64_t value) {
     case key_of(1, 3, 7, 14, 1): // DC CIVAC
         trap_el0_unless(sctlr::UCI);
         trap_guest_if(key.crm == 11 ? hcr::TPU : hcr::TPC);
-        maintain_line(regime_.stage2 ? safe : operation, value, key.crm == 11);
+        maintain_line(operation, value, key.crm == 11);
         return true;
     case key_of(1, 0, 7, 6, 2):  // DC ISW
     case key_of(1, 0, 7, 10, 2): // DC CSW
@@ -56,7 +51,8 @@ bool Core::maintain_cache(const Key& key, uint64_t value) {
         trap_guest_if(hcr::TSW);
         pipeline_.await_room();
         catch_up();
-        pipeline_.post(caches_.maintain_by_place(request(Purpose::WriteBack, 0, {}), safe, value));
+        pipeline_.post(caches_.maintain_by_place(request(Purpose::WriteBack, 0, {}),
+                                                 invalidates(operation), value));
         pipeline_.stall(bits_of(value, 3, 1) == 0 ? config_.l1.maintenance : config_.l2.maintenance,
                         Cause::Maintenance);
         send_event(caches_.take_disturbed());
@@ -82,7 +78,8 @@ void Core::maintain_line(Maintenance operation, uint64_t address, bool to_unific
     if (!to_unification && physical >> 32 == 0) {
         pipeline_.await_room();
         catch_up();
-        pipeline_.post(caches_.maintain(request(Purpose::WriteBack, physical, mapping), operation));
+        pipeline_.post(caches_.maintain(request(Purpose::WriteBack, physical, mapping),
+                                        invalidates(operation)));
         send_event(caches_.take_disturbed());
     }
     pipeline_.stall(config_.l1.maintenance, Cause::Maintenance);

@@ -187,10 +187,10 @@ Reply Caches::read_through_l2(const Request& request, Line& bytes) {
     return reply;
 }
 
-Reply Caches::maintain(const Request& request, Maintenance operation) {
+Reply Caches::maintain(const Request& request, bool invalidate) {
     const uint32_t tag = l2_.tag_of(request.address, request.attributes.secure);
     Reply reply{request.cycle};
-    bool written = !cleans(operation);
+    bool written = false;
     const auto clean = [&](bool& dirty, Line& bytes) {
         if (std::exchange(dirty, false) && !std::exchange(written, true)) {
             reply = write_back(request, tag, bytes);
@@ -200,19 +200,19 @@ Reply Caches::maintain(const Request& request, Maintenance operation) {
         Level1& l1 = cores_[core];
         if (const unsigned slot = slot_in(l1.data, request); slot != kAbsent) {
             clean(l1.data.state(slot).dirty, l1.data.line(slot));
-            invalidates(operation) ? drop(core, slot) : l1.close_shortcuts(slot);
+            invalidate ? drop(core, slot) : l1.close_shortcuts(slot);
         }
     }
     if (const unsigned slot = slot_in(l2_, request); slot != kAbsent) {
         clean(l2_.state(slot).dirty, l2_.line(slot));
-        if (invalidates(operation)) {
+        if (invalidate) {
             l2_.invalidate(slot);
         }
     }
     return reply;
 }
 
-Reply Caches::maintain_by_place(const Request& request, Maintenance operation, uint64_t place) {
+Reply Caches::maintain_by_place(const Request& request, bool invalidate, uint64_t place) {
     Level1& l1 = cores_[request.core];
     const unsigned level = bits_of(place, 3, 1);
     const CacheTags& tags = level == 0 ? static_cast<CacheTags&>(l1.data) : l2_;
@@ -226,17 +226,17 @@ Reply Caches::maintain_by_place(const Request& request, Maintenance operation, u
     }
     if (level == 0) {
         DataLine& state = l1.data.state(slot);
-        if (std::exchange(state.dirty, false) && cleans(operation)) {
+        if (std::exchange(state.dirty, false)) {
             put_in_l2(request, tags.tag(slot), l1.data.line(slot), true);
             state.shared = true;
         }
-        invalidates(operation) ? drop(request.core, slot) : l1.close_shortcuts(slot);
+        invalidate ? drop(request.core, slot) : l1.close_shortcuts(slot);
         return reply;
     }
-    if (std::exchange(l2_.state(slot).dirty, false) && cleans(operation)) {
+    if (std::exchange(l2_.state(slot).dirty, false)) {
         reply = write_back(request, tags.tag(slot), l2_.line(slot));
     }
-    if (invalidates(operation)) {
+    if (invalidate) {
         l2_.invalidate(slot);
     }
     return reply;

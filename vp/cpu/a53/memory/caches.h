@@ -67,10 +67,10 @@ class Caches {
     // The bytes that a cached read would get, if any cache has them.
     const uint8_t* peek(uint32_t address, bool secure);
 
-    // Returns the last write to memory that it took.
-    Reply maintain(const Request& request, Maintenance operation);
+    // This core never discards: it cleans even for DC IVAC and DC ISW. Returns the write, if any.
+    Reply maintain(const Request& request, bool invalidate);
     // Non-secure code reaches only Non-secure lines.
-    Reply maintain_by_place(const Request& request, Maintenance operation, uint64_t place);
+    Reply maintain_by_place(const Request& request, bool invalidate, uint64_t place);
 
     // Another core's store to the line, or its eviction, ends a reservation.
     void end_reservations(uint32_t tag, unsigned except);
