@@ -35,6 +35,8 @@ Reply Caches::write_back(const Request& request, uint32_t tag, Line& bytes) {
     write.timed = true;
     Reply reply = bus_.transfer(write, bytes.data(), kLine);
     reply.error = BusError::None;
+    write_backs_[oldest_write_back_] = reply;
+    oldest_write_back_ = (oldest_write_back_ + 1) % write_backs_.size();
     return reply;
 }
 
@@ -133,10 +135,12 @@ Reply Caches::bring(const Request& request, bool write, unsigned& slot) {
     if (slot == kAbsent) {
         Line bytes;
         DataLine state;
-        reply = state.arrival = find_elsewhere(request, bytes, state);
+        reply = find_elsewhere(request, bytes, state);
         if (reply.failed()) {
             return reply;
         }
+        const Reply& room = write_backs_[oldest_write_back_];
+        state.arrival = reply = room.done > reply.done ? room : reply;
         slot = data.victim(data.set_of(request.address), kRandom);
         evict(request, slot);
         data.place(slot, data.tag_of(request.address, request.attributes.secure));

@@ -103,6 +103,9 @@ class Caches {
     std::vector<Level1> cores_;
     LineCache<Level2Line, kLine> l2_;
     unsigned disturbed_ = 0;
+    // As many as the cluster can have under way. A fill that needs another waits for the oldest.
+    std::array<Reply, 16> write_backs_{};
+    size_t oldest_write_back_ = 0;
 };
 
 } // namespace twoworlds::a53
