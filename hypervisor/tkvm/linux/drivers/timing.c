@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // Reading /proc/world_switch times round trips to the Secure world with CPU0's cycle counter.
+// /proc/world_switch_once times one, which finds the caches as its reader has left them.
 #include <linux/arm-smccc.h>
 #include <linux/of.h>
 #include <linux/perf_event.h>
@@ -14,8 +15,14 @@
 #define SAMPLES_IN_A_LINE 100
 #define CYCLE_COUNTER_INDEX 0 // among the counters of Linux's driver
 
+struct series {
+    const char* name;
+    int count;
+    u32 cycles[SAMPLES];
+};
+
 static long time_round_trips(void* argument) {
-    u32* cycles = argument;
+    struct series* series = argument;
     // perf only starts the counter, and keeps others from it.
     struct perf_event_attr wanted = {
         .type = PERF_TYPE_HARDWARE,
@@ -27,13 +34,13 @@ static long time_round_trips(void* argument) {
     if (IS_ERR(counter))
         return PTR_ERR(counter);
     int error = counter->hw.idx == CYCLE_COUNTER_INDEX ? 0 : -EBUSY;
-    for (int n = 0; n < SAMPLES && !error; n++) {
+    for (int n = 0; n < series->count && !error; n++) {
         struct arm_smccc_res returned;
         local_irq_disable();
         isb();
         const u64 start = read_sysreg(pmccntr_el0);
         arm_smccc_smc(TKVM_YIELD, 0, 0, 0, 0, 0, 0, TKVM_KERNEL, &returned);
-        cycles[n] = read_sysreg(pmccntr_el0) - start;
+        series->cycles[n] = read_sysreg(pmccntr_el0) - start;
         local_irq_enable();
         error = returned.a0 == TKVM_OK ? 0 : -EIO;
     }
@@ -42,23 +49,26 @@ static long time_round_trips(void* argument) {
 }
 
 static int show(struct seq_file* file, void* unused) {
-    const u32* cycles = file->private;
-    for (int n = 0; n < SAMPLES; n++) {
-        if (n % SAMPLES_IN_A_LINE == 0)
-            seq_puts(file, "samples world_switch cycles");
-        seq_printf(file, " %u%s", cycles[n], (n + 1) % SAMPLES_IN_A_LINE ? "" : "\n");
+    const struct series* series = file->private;
+    for (int first = 0; first < series->count; first += SAMPLES_IN_A_LINE) {
+        seq_printf(file, "samples %s cycles", series->name);
+        for (int n = first; n < min(first + SAMPLES_IN_A_LINE, series->count); n++)
+            seq_printf(file, " %u", series->cycles[n]);
+        seq_putc(file, '\n');
     }
     return 0;
 }
 
 // Here, because show() runs again whenever its buffer is too small.
 static int timing_open(struct inode* inode, struct file* file) {
-    u32* cycles = kcalloc(SAMPLES, sizeof *cycles, GFP_KERNEL);
-    if (!cycles)
+    struct series* series = kzalloc(sizeof *series, GFP_KERNEL);
+    if (!series)
         return -ENOMEM;
-    const int error = work_on_cpu(0, time_round_trips, cycles) ?: single_open(file, show, cycles);
+    series->name = file->f_path.dentry->d_name.name;
+    series->count = (uintptr_t)pde_data(inode);
+    const int error = work_on_cpu(0, time_round_trips, series) ?: single_open(file, show, series);
     if (error)
-        kfree(cycles);
+        kfree(series);
     return error;
 }
 
@@ -74,8 +84,10 @@ static const struct proc_ops timing_file = {
 };
 
 static int __init tkvm_timing_init(void) {
-    if (of_machine_is_compatible("arm,juno"))
-        proc_create("world_switch", 0400, NULL, &timing_file);
+    if (of_machine_is_compatible("arm,juno")) {
+        proc_create_data("world_switch", 0400, NULL, &timing_file, (void*)SAMPLES);
+        proc_create_data("world_switch_once", 0400, NULL, &timing_file, (void*)1);
+    }
     return 0;
 }
 device_initcall(tkvm_timing_init);

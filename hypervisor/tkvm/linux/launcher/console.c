@@ -49,6 +49,7 @@ void console_poll(const struct vm* vm) {
     if (has_terminal && !status() && poll(&terminal, 1, 0) > 0) {
         taken = 0;
         received = read(STDIN_FILENO, input, sizeof input);
+        line_begun = false; /* the terminal has echoed a whole line */
         update(vm);
     }
 }
