@@ -12,6 +12,9 @@ def demangle(symbol: str, /) -> str: ...
 class Watchpoint:
     def __init__(self, address: int, length: int, reads: bool, writes: bool, /) -> None: ...
 
+class Alias:
+    def __init__(self, physical: int, length: int, linked: int, /) -> None: ...
+
 class Halt:
     time: int
     core: int
@@ -20,6 +23,7 @@ class Halt:
 
 class Watch:
     boundaries: list[int]
+    aliases: list[Alias]
     timed_functions: set[int]
     timed_interrupts: set[int]
     tracing: bool

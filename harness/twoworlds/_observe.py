@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from twoworlds._core import Platform
+from twoworlds._core import Alias, Platform
 from twoworlds._display import Tables
 from twoworlds._symbols import Located, Symbols
 from twoworlds._units import PICOSECONDS
@@ -55,6 +55,7 @@ class Observation:
         self._platform = platform
         self._symbols = symbols
         self.watch.boundaries = symbols.boundaries()
+        self.watch.aliases = [Alias(*kernel) for kernel in symbols.kernels()]
         self.restart_profile()
 
     def restart_profile(self) -> None:
@@ -70,13 +71,16 @@ class Observation:
     def profile(self) -> Profile:
         import pandas as pd
 
-        functions, stalls = [], []
+        functions, stalls, symbols = [], [], self._symbols
+        linked = {0, *self.watch.boundaries}  # a span that starts elsewhere is a kernel's alias
         for core, (secure, start, physical), calls, *spent, waits in self._platform.profile():
-            found = self._symbols.function_at(start, secure, physical)
+            find = symbols.function_at if start in linked else symbols.function_running
+            found = find(start, secure, physical)
             world = "secure" if secure else "non-secure"
             name = (core, world, *((found.image, found.name) if found else ("", _UNKNOWN)))
             address, size = (found.symbol.address, found.symbol.size) if found else (0, 0)
-            functions.append((*name, address, size, calls if start == address else 0, *spent))
+            entered = found and (start == address or physical == found.physical)
+            functions.append((*name, address, size, calls if entered else 0, *spent))
             stalls += [(*name, *wait) for wait in waits]
 
         def table(

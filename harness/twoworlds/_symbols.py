@@ -75,6 +75,15 @@ class Symbols:
         functions = [found for image in self._functions.values() for found in image]
         return sorted({edge % (1 << 64) for f in functions for edge in (f.symbol.address, f.end)})
 
+    def kernels(self) -> list[tuple[int, int, int]]:
+        """Of code in one piece above 4 GiB: its physical start, its length and its address."""
+        return [
+            (first.physical, (last.end - first.symbol.address) % (1 << 64), first.symbol.address)
+            for first, last in ((some[0], some[-1]) for some in self._functions.values())
+            if first.physical < PHYSICAL_END <= first.symbol.address
+            and last.physical - first.physical == last.symbol.address - first.symbol.address
+        ]
+
     def find(self, name: str, image: str | None = None) -> Located:
         if image is not None and image not in self.images:
             raise InputError(f"unknown image {image!r}; {suggest(image, self.images)}")
@@ -98,10 +107,10 @@ class Symbols:
     def function_running(self, pc: int, secure: bool, physical: int | None) -> Located | None:
         """Also a kernel's at an address that it is not linked for: in EL2, or with its MMU off."""
         found = self.function_at(pc, secure, physical)
-        for first in (functions[0] for functions in self._functions.values()):
-            if found is None and physical is not None and first.symbol.address >= PHYSICAL_END:
-                linked = physical - first.physical + first.symbol.address
-                found = self.function_at(linked, secure, physical)
+        if found is None and physical is not None:
+            for start, length, linked in self.kernels():
+                if 0 <= physical - start < length:
+                    return self.function_at(linked + physical - start, secure, physical)
         return found
 
     def is_entry(self, function: Located, pc: int, secure: bool, physical: int | None) -> bool:

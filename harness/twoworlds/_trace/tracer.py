@@ -153,7 +153,7 @@ class Tracer:
         core.shown = names
 
     def _find_place(self, address: int, secure: bool, physical: int) -> tuple[str, str]:
-        found = self._symbols.function_at(address, secure, physical)
+        found = self._symbols.function_running(address, secure, physical)
         owner = self._owners.at(physical)
         if found is None:
             return owner, NOBODY
