@@ -10,7 +10,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from fuzz.oracle import Limits, judge, sanitized
+from fuzz.oracle import BOARDS, Limits, judge, sanitized
 
 CAMPAIGNS = ("boot", "gdb", "files", "images", "code", "registers")
 
@@ -22,6 +22,7 @@ def arguments() -> argparse.Namespace:
     length.add_argument("--minutes", type=float, help="run for this long")
     length.add_argument("--cases", type=int, default=1, help="run this many cases (default: 1)")
     parser.add_argument("--seed", type=int, help="of the first case; the others count up from it")
+    parser.add_argument("--board", choices=BOARDS, help="where a case chooses one, use this")
     parser.add_argument("--quick", action="store_true", help="use short cases, and build no system")
     parser.add_argument(
         "--unconfined", action="store_true", help="let a sanitizer open files to print its stack"
@@ -42,12 +43,18 @@ def main() -> int:
         campaign, begun = module.Campaign(Path(folder)), time.monotonic()
         for seed in seeds:
             verdict = judge(
-                campaign, seed, Limits(), quick=options.quick, confined=not options.unconfined
+                campaign,
+                seed,
+                Limits(),
+                quick=options.quick,
+                confined=not options.unconfined,
+                boards=[options.board] if options.board else BOARDS,
             )
             cases, reached = cases + 1, reached + verdict.reached
             if verdict.finding:
                 findings += 1
                 again = f"{options.campaign} --seed {seed}{' --quick' * options.quick}"
+                again += f" --board {options.board}" if options.board else ""
                 print(f"tests/fuzz/run {again}: {verdict.finding}", file=sys.stderr, flush=True)
             if options.minutes and time.monotonic() - begun > 60 * options.minutes:
                 break

@@ -1,6 +1,7 @@
 """Machine code that is sound, slightly wrong or plain noise, with loops so that some gets hot."""
 
 import random
+import re
 import struct
 from pathlib import Path
 
@@ -36,6 +37,40 @@ _A9_SYSTEM = [
     "(ldrexd r2, r3, [r7]; strexd r0, r2, r3, [r7]|str R, [L]|ldr R, [L]|stm r0, {r1-r6})",
     *a9.SYSTEM,
 ]
+_A64_REGISTERS = (
+    "(sctlr|tcr|ttbr0|mair|spsr|elr|esr|far|tpidr|actlr)_el(1|1|2|3)|(hcr|vtcr|vttbr|cnthctl)_el2"
+    "|(ttbr1|cpacr|par|csselr|cntkctl|mdscr|pmintenset)_el1|nzcv|daif|fpcr|fpsr|sp_el0|cntvoff_el2"
+    "|cnt(p|v)_(ctl|tval|cval)_el0|pm(cr|cntenset|selr|xevtyper|xevcntr|ccntr|ovsset|swinc)_el0"
+)
+# X is a register, V a vector and A an address. `expand` would take R, S and D for AArch32's.
+_A64 = [
+    *4 * ["(add|adds|sub|subs|and|orr|eor|bic) X, X, X(|, lsl #<0-63>|, asr #<0-63>)"],
+    "(adc|sbcs|mul|umulh|sdiv|udiv|lsl|ror) X, X, X",
+    "((movk|movz|movn) X, #<0-65535>, lsl #(0|16|48)|(clz|rbit|rev) X, X|adr X, .)",
+    "((csel|csinc) X, X, X, (eq|lt|hi)|ccmp X, X, #<0-15>, ne|(ubfx|bfi) X, X, #<0-31>, #<1-32>)",
+    "((cbz|cbnz) X,|(tbz|tbnz) X, #<0-63>,|b.(eq|lt|cs)|bl) . + (8|12|64)",
+    *4 * ["((ldr|str) (X|w<0-6>|q<0-31>|d<0-31>)|(ldrb|ldrsh|strb|strh) w<0-6>), A"],
+    "(ldp|stp) (x0, x1|w2, w3|q0, q1), ([x7, #(0|48|-32)]|[sp, #-16]!|[sp], #16|[X])",
+    "((ldtr|sttr|ldar|stlr|ldxr) X|(ldnp|stnp) x0, x1), [(x7|X)]",
+    "(ldaxr X, [x7]; stlxr w8, X, [x7]|ldxp x0, x1, [x7]; stxp w8, x0, x1, [x7]|clrex)",
+    "(ld|st)(1 {v0.16b-v3.16b}|2 {v4.4s, v5.4s}|3 {v1.8h-v3.8h}|4 {v4.b-v7.b}[5]), [(x7|X)]",
+    "(fadd|fmul|fdiv|fmax) (d<0-31>, d<0-31>, d<0-31>|V.4s, V.4s, V.4s)",
+    "(fcvtzs X, d<0-31>|scvtf d<0-31>, X|fsqrt s<0-31>, s<0-31>|fcmp d<0-31>, d<0-31>)",
+    "((add|sqadd|mul|zip1|cmeq) V.8h, V.8h, V.8h|tbl V.16b, {v0.16b-v2.16b}, V.16b|dup V.2d, X)",
+    "((aese|aesmc) V.16b, V.16b|sha256h q<0-31>, q<0-31>, V.4s|crc32cx w0, w1, X)",
+    *2 * [f"(mrs X, ({_A64_REGISTERS})|msr ({_A64_REGISTERS}), X)"],
+    "(msr (daifset|daifclr), #<0-15>|msr spsel, #<0-1>|mrs X, (cntvct_el0|ccsidr_el1|currentel))",
+    "(dc (zva|ivac|cvac|civac|cvau|isw|csw|cisw), (x7|X)|ic (iallu|ialluis|ivau, X))",
+    "(tlbi (vmalle1(|is)|alle(1|2|3)|vmalls12e1|(vae1|vaae1is|vale2|aside1|ipas2e1), X))",
+    "at (s1e(0|1|2|3)|s12e(0|1))(r|w), X",
+    "((br|blr|ret) X|eret|(svc|hvc|smc|brk|hlt) 0|wfi|wfe|sev|sevl|isb|dsb sy|prfm pldl1keep, [X])",
+    "mov x0, #<0-23>; hlt 0xF000",
+]
+_A64_OPERANDS = {
+    "A": "([x7, #<0-255>]|[x7, #-8]!|[x7], #8|[x7, x12]|[sp, #16]|[X])",
+    "X": "x(<0-6>|<0-6>|<13-30>)",
+    "V": "v<0-31>",
+}
 _THUMB = common.INTEGER + common.DSP
 _FORMS = {
     "m33": [
@@ -51,22 +86,35 @@ _FORMS = {
         "(movs r0, #<0-23>; svc 0xAB|tbb [L, L])",
     ],
 }
+_TARGETS = {
+    "m33": ("cortex-m33", "-mfpu=fpv5-sp-d16", "-mfloat-abi=softfp"),
+    **dict.fromkeys(("arm", "thumb"), ("cortex-a9", "-mfpu=neon-fp16", "-mfloat-abi=softfp")),
+    "a64": ("cortex-a53+crypto",),
+}
+
+
+def _step(state: str, rng: random.Random) -> list[str]:
+    if state != "a64":
+        return common.step(_FORMS[state], rng, state != "arm")
+    form = rng.choice(_A64)
+    for letter, operand in _A64_OPERANDS.items():
+        form = re.sub(rf"\b{letter}\b", operand, form)
+    return [common.expand(form, rng)]
 
 
 class Garbage:
-    """For one instruction set: "m33", or the A9's "arm" or "thumb"."""
+    """For one instruction set: "m33", the A9's "arm" or "thumb", or "a64"."""
 
     def __init__(self, folder: Path, state: str) -> None:
-        self._arm, rng = state == "arm", random.Random(0)
-        lines = [".syntax unified", ".arm" if self._arm else ".thumb", ".global _start", "_start:"]
+        self._state, rng = state, random.Random(0)
+        mode = ".arm" if state == "arm" else ".thumb"
+        lines = [*[".syntax unified", mode] * (state != "a64"), ".global _start", "_start:"]
         for _ in range(_PIECES):  # each after its length
-            step = common.step(_FORMS[state], rng, not self._arm)
-            lines += [".word 9f - 8f", "8:", *step, "9:"]
+            lines += [".word 9f - 8f", "8:", *_step(state, rng), "9:"]
         source = folder / f"garbage_{state}.s"
         source.write_text("\n".join([*lines, ""]))
-        cpu, fpu = ("cortex-m33", "fpv5-sp-d16") if state == "m33" else ("cortex-a9", "neon-fp16")
-        options = (f"-mfpu={fpu}", "-mfloat-abi=softfp", "-Wa,--no-warn")
-        elf = assemble(source, cpu, source.with_suffix(".elf"), *options)
+        cpu, *options = _TARGETS[state]
+        elf = assemble(source, cpu, source.with_suffix(".elf"), *options, "-Wa,--no-warn")
         code, at, self._pieces = read_image(elf).segments[0][1], 0, []
         for _ in range(_PIECES):
             (length,) = struct.unpack_from("<I", code, at)
@@ -91,6 +139,8 @@ class Garbage:
 
     def _branch_back(self, rng: random.Random, distance: int) -> bytes:
         condition = rng.randrange(14)
-        if self._arm:
+        if self._state == "a64":
+            return packed([0x5400_0000 | (-distance // 4 & 0x7_FFFF) << 5 | condition])
+        if self._state == "arm":
             return packed([condition << 28 | 0x0A00_0000 | -(distance + 8) // 4 & 0xFF_FFFF])
         return struct.pack("<H", 0xD000 | condition << 8 | -(distance + 4) // 2 & 0xFF)

@@ -14,6 +14,10 @@ def any_word(rng: random.Random) -> int:
     return rng.choice(kinds) & WORD
 
 
+def any_long(rng: random.Random) -> int:
+    return rng.choice([0, 0, WORD, any_word(rng)]) << 32 | any_word(rng)
+
+
 def word_near(rng: random.Random, word: int) -> int:
     step = rng.choice([1, 2, 4, 64, 4096]) * rng.randint(-3, 3)
     return rng.choice([word + step, word ^ 1 << rng.randrange(32), any_word(rng)]) & WORD

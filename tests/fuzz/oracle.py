@@ -13,9 +13,11 @@ import time
 import traceback
 import warnings
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+
+BOARDS = ("musca-a", "zynq7000", "juno")
 
 _PROCESS = ctypes.CDLL(None)
 _SECCOMP = ctypes.CDLL("libseccomp.so.2")
@@ -42,6 +44,7 @@ class Case:
     folder: Path  # empty, and removed afterwards
     quick: bool  # whether to leave out what takes seconds
     confined: bool
+    boards: Sequence[str]  # to choose from
     reached: Counter[str] = field(default_factory=Counter)
 
     def confine(self, more_calls: bytes = b"") -> None:
@@ -87,6 +90,7 @@ def judge(
     *,
     quick: bool = False,
     confined: bool = True,
+    boards: Sequence[str] = BOARDS,
 ) -> Verdict:
     """A case passes if `play` returns within the limits, having printed nothing."""
     with (
@@ -94,7 +98,7 @@ def judge(
         tempfile.TemporaryFile("w+", errors="replace") as printed,
         tempfile.TemporaryFile("w+") as counts,
     ):
-        case = Case(random.Random(seed), Path(folder), quick, confined)
+        case = Case(random.Random(seed), Path(folder), quick, confined, boards)
         child = os.fork()
         if child == 0:
             try:

@@ -8,6 +8,7 @@ import struct
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Self
 
 from fuzz.mutation import packed
 from twoworlds import Machine
@@ -16,7 +17,8 @@ ARENA_BYTES = 0x8000
 
 
 def assemble(source: Path, cpu: str, elf: Path, *options: str) -> Path:
-    command = ["arm-none-eabi-gcc", f"-mcpu={cpu}", "-nostdlib", "-Wl,-n", *options]
+    gcc = "aarch64-linux-gnu-gcc" if cpu.startswith("cortex-a53") else "arm-none-eabi-gcc"
+    command = [gcc, f"-mcpu={cpu}", "-nostdlib", "-static", "-Wl,-n,--build-id=none", *options]
     subprocess.run([*command, source, "-o", elf], check=True)
     return elf
 
@@ -26,7 +28,7 @@ class Script:
 
     BOARD: str
     PROGRESS: int  # for each core, its next round and how many it has begun
-    ROUNDS: tuple[int, int]  # by core
+    ROUNDS: tuple[int, ...]  # by core
     SNIPPETS: int
     ARENAS: tuple[int, int]  # memory for cases to fill: Secure, then open to both worlds
     ACCESSES: dict[str, int]  # instructions that move r2, or r2 and r3, to or from [r0]
@@ -38,6 +40,10 @@ class Script:
         self._rounds: list[list[int]] = []
         self._again = 0
         self._snippets = bytearray()
+
+    @classmethod
+    def for_each_core(cls) -> list[Self]:
+        return [cls(core) for core in range(len(cls.ROUNDS))]
 
     @classmethod
     def build_player(cls, folder: Path) -> Path:
@@ -91,10 +97,10 @@ class Script:
         machine.write(self.PROGRESS + 8 * self.core, packed([base, 0]))
 
     @classmethod
-    def rounds_begun(cls, machine: Machine) -> tuple[int, int]:
+    def rounds_begun(cls, machine: Machine) -> list[int]:
         """By each core. None are seen if the guest has moved its memory away."""
-        words = machine._platform.read(cls.PROGRESS, 16) or bytes(16)
-        return struct.unpack("<4xI4xI", words)
+        words = machine._platform.read(cls.PROGRESS, 8 * len(cls.ROUNDS)) or b""
+        return [begun for (begun,) in struct.iter_unpack("<4xI", words)]
 
 
 class A9Script(Script):
@@ -198,6 +204,3 @@ class M33Script(Script):
     def load(self, machine: Machine) -> None:
         super().load(machine)
         machine.write(self._snippet_address(0, secure=False), bytes(self._snippets))
-
-
-SCRIPTS: dict[str, type[Script]] = {kind.BOARD: kind for kind in (M33Script, A9Script)}

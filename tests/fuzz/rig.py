@@ -5,13 +5,19 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from fuzz.mutation import any_word
+from fuzz.mutation import any_long, any_word
 from fuzz.oracle import Case
-from fuzz.player import SCRIPTS, Script
+from fuzz.player import A9Script, M33Script, Script
+from fuzz.player_a53 import A53Script
 from twoworlds import InputError, Machine, load_board
 
+SCRIPTS: dict[str, type[Script]] = {kind.BOARD: kind for kind in (M33Script, A9Script, A53Script)}
 # AddressSanitizer pays for each byte of a memory, used or not.
-_SMALL = {"musca-a": {}, "zynq7000": {"memories.ddr.size": "16MiB"}}
+_SMALL = {
+    "musca-a": {},
+    "zynq7000": {"memories.ddr.size": "16MiB"},
+    "juno": {"memories.dram.size": "16MiB", "memories.flash.size": "1MiB"},
+}
 
 # Capstone would search the disk for this optional module each time that it is used.
 sys.modules.setdefault("capstone.ccapstone", None)
@@ -24,8 +30,7 @@ class Rig:
         # Each is used once here, as a confined case cannot load a module or a library.
         self.samples = {name: self.machine(name, timing=True) for name in SCRIPTS}
         for name, machine in self.samples.items():
-            for core in (0, 1):
-                script = SCRIPTS[name](core)
+            for script in SCRIPTS[name].for_each_core():
                 script.access("ldr", 0xD000_0000, 0)
                 script.load(machine)
             machine.run("100us")
@@ -54,13 +59,13 @@ def examine(machine: Machine, rng: random.Random) -> None:
     # Explaining all of a full log would take seconds.
     for event in machine._explainer.events(max(len(platform.events(0)) - 20, 0)):
         str(event)
-    for unit in ("cpu0", "cpu1", *platform.devices()):
+    for unit in (*machine._chip.core_names, *platform.devices()):
         machine.registers(unit)
     for counters in (platform.usage, platform.stalls, platform.cache_counts, platform.list_caches):
         counters()
-    for core in (0, 1):
+    for core in machine.cores:
         pc = machine.where(core).pc
-        for address in (pc, any_word(rng)):
+        for address in (pc, any_word(rng), any_long(rng)):
             with suppress(InputError):
                 str(machine.why(address, rng.choice(["secure", "non-secure"]), core=core))
             with suppress(InputError):

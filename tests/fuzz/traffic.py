@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fuzz.mutation import WORD, any_word, few, packed, word_near
-from fuzz.player import ARENA_BYTES, SCRIPTS, Script
+from fuzz.player import ARENA_BYTES, Script
+from fuzz.rig import SCRIPTS
 from twoworlds import Machine
 
 _SOURCES = Path(__file__).parents[2] / "vp"
 _M33_PRIVATE = (0xE000_0000, 0xE000_1000, 0xE000_E000, 0xE002_E000)
 _SECURE_ALIAS = 0x1000_0000
+_CFI_COMMANDS = (0x01, 0x10, 0x20, 0x2F, 0x40, 0x50, 0x60, 0x70, 0x90, 0x98, 0xD0, 0xE8, 0xFF)
+_SCMI_MAILBOX = 0x0400_0DC0
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,10 @@ def discover(machine: Machine) -> list[Device]:
         known += [*range(0, 0x20, 4), *range(0x100, 0x480, 0x80), *range(0xD00, 0xDF0, 4)]
         known += [0xDFC, 0xF00, 0xF34, 0xF38, 0xF3C]
         devices.append(Device(f"core {base:#x}", base, 0x1000, known, [0x05FA_0000]))
+    for name in ("flash", "secure_flash") if values["board"] == "juno" else ():
+        base, size = (int(values[f"memories.{name}.{key}"]) for key in ("base", "size"))
+        places = [0, 4, 8, 0x40, 0x3_FFFC, 0x4_0000, size - 4]
+        devices.append(Device(name, base, size, places, [0x1_0001 * n for n in _CFI_COMMANDS]))
     return devices
 
 
@@ -174,7 +181,20 @@ class Traffic:
         flash = 0x1020_0000 if script.BOARD == "musca-a" else 0xFC00_0000
         script.access("ldr", flash + any_word(rng) % 0x100_0000, 0)
 
+    def _ask_the_scp(self, script: Script, device: Device) -> None:
+        rng = self._rng
+        if script.BOARD != "juno":
+            return
+        words = [rng.choice([rng.randrange(7), any_word(rng)]) for _ in range(rng.randrange(4))]
+        header = rng.choice([0x10, 0x11, 0x11, 0x12, any_word(rng)]) << 10 | rng.randrange(7)
+        length = 4 + 4 * len(words) if rng.random() < 0.9 else any_word(rng)
+        script.store(_SCMI_MAILBOX + 0x10, rng.randrange(2), length, header, *words)
+        script.store(_SCMI_MAILBOX + 4, 0)
+        script.store(device.base + 0x308, 1)
+        script.wait(rng.choice([1, 200]))
+
     _OPENINGS = {
+        "mhu": _ask_the_scp,
         "dma": _start_dma,
         "dma_ns": _start_dma,
         "devcfg": _start_devcfg,

@@ -1,17 +1,17 @@
-"""Both cores run garbage in both worlds, with protection, caches and the MMU set up at random."""
+"""All cores run garbage in both worlds, with protection, caches and the MMU set up at random."""
 
-import random
 from pathlib import Path
 
 from fuzz.garbage import Garbage
-from fuzz.mutation import any_word, packed
+from fuzz.mutation import packed
 from fuzz.oracle import Case
 from fuzz.player import ARENA_BYTES, A9Script, M33Script
 from fuzz.rig import Rig, examine, play
-from fuzz.traffic import Device, discover
+from fuzz.scene import CODE_BYTES, Scene
+from fuzz.scene_a53 import A53Scene
+from fuzz.traffic import discover
 from twoworlds import Machine
 
-_CODE_BYTES = 0x3000  # at the start of each arena; data follows
 _ROUNDS_EACH_SETTING = 25
 
 
@@ -19,17 +19,17 @@ class Campaign:
     def __init__(self, folder: Path) -> None:
         self._rig = Rig(folder)
         self._devices = {name: discover(sample) for name, sample in self._rig.samples.items()}
-        self._garbage = {state: Garbage(folder, state) for state in ("m33", "arm", "thumb")}
+        self._garbage = {state: Garbage(folder, state) for state in ("m33", "arm", "thumb", "a64")}
 
     def __call__(self, case: Case) -> None:
         rng = case.rng
-        kind = rng.choice([M33Scene, A9Scene])
-        board = kind.SCRIPT.BOARD
+        board = rng.choice(case.boards)
+        kind = {scene.SCRIPT.BOARD: scene for scene in (M33Scene, A9Scene, A53Scene)}[board]
         machine = self._rig.machine(board, timing=rng.random() < 0.7)
         case.confine()
         scene = kind(rng, self._devices[board])
         scene.furnish(machine, self._garbage)
-        scripts = [kind.SCRIPT(core) for core in (0, 1)]
+        scripts = kind.SCRIPT.for_each_core()
         for script in scripts:
             script.open_up()
             for _ in range(4 if case.quick else 12):
@@ -49,35 +49,6 @@ class Campaign:
         examine(machine, rng)
 
 
-class Scene:
-    """Registers point into the arenas and, in some cases, at devices."""
-
-    def __init__(self, rng: random.Random, devices: list[Device]) -> None:
-        self._rng, self._devices = rng, devices
-        self._wildness = rng.choice([0, 0.02, 0.2])
-        self._privilege = rng.choice([0.05, 0.3, 0.9])
-
-    def _value(self, arena: int) -> int:
-        rng = self._rng
-        if rng.random() < self._wildness:
-            device = rng.choice(self._devices)
-            return device.base + rng.choice(device.registers or [0])
-        inside = arena + rng.randrange(ARENA_BYTES) & -rng.choice([1, 4, 4, 8])
-        return rng.choice(
-            [inside, inside, inside, arena + 0x1000 * rng.randrange(8) - 2, any_word(rng)]
-        )
-
-    def _registers(self, arena: int) -> list[int]:
-        registers = [self._value(arena) for _ in range(15)]
-        # What the sound instructions expect: data at r7 and at the SP, and an offset in r12.
-        registers[7], registers[13] = (arena + 0x5000 + 8 * self._rng.randrange(512) for _ in "12")
-        registers[12] = self._rng.randrange(64)
-        return registers
-
-    def _data(self, arena: int) -> bytes:
-        return packed(self._value(arena) for _ in range(256)) * ((ARENA_BYTES - _CODE_BYTES) >> 10)
-
-
 class M33Scene(Scene):
     SCRIPT = M33Script
     _FLASH, _FAST_RAM = 0x1021_0000, 0x3001_8000
@@ -85,11 +56,11 @@ class M33Scene(Scene):
 
     def furnish(self, machine: Machine, garbage: dict[str, Garbage]) -> None:
         rng, shared = self._rng, M33Script.ARENAS[1]
-        code = garbage["m33"].make(rng, 2 * _CODE_BYTES)
+        code = garbage["m33"].make(rng, 2 * CODE_BYTES)
         for arena in (*M33Script.ARENAS, self._FLASH, self._FAST_RAM):
-            start = 2 * rng.randrange(_CODE_BYTES // 2)
-            machine.write(arena, code[start : start + _CODE_BYTES] + self._data(arena))
-        handlers = (shared + rng.randrange(_CODE_BYTES) | 1 for _ in range(112))
+            start = 2 * rng.randrange(CODE_BYTES // 2)
+            machine.write(arena, code[start : start + CODE_BYTES] + self._data(arena))
+        handlers = (shared + rng.randrange(CODE_BYTES) | 1 for _ in range(112))
         machine.write(shared + ARENA_BYTES, packed(handlers))
 
     def configure(self, script: M33Script) -> None:
@@ -115,7 +86,7 @@ class M33Scene(Scene):
         code = rng.choice([arena, arena, self._FLASH, self._FAST_RAM]) if secure else arena
         it_and_flags = rng.getrandbits(32) & (0xFE0F_FC00 if rng.random() < 0.1 else 0xF80F_0000)
         script.add(
-            code + rng.randrange(0, _CODE_BYTES, 2),
+            code + rng.randrange(0, CODE_BYTES, 2),
             self._registers(arena),
             secure=secure,
             control=2 | (rng.random() > self._privilege),
@@ -133,7 +104,7 @@ class A9Scene(Scene):
     def furnish(self, machine: Machine, garbage: dict[str, Garbage]) -> None:
         rng = self._rng
         for arena, state in zip(A9Script.ARENAS, ("arm", "thumb"), strict=True):
-            machine.write(arena, garbage[state].make(rng, _CODE_BYTES) + self._data(arena))
+            machine.write(arena, garbage[state].make(rng, CODE_BYTES) + self._data(arena))
         # Each megabyte is itself, strongly ordered and privileged, unless it is changed here.
         table = [megabyte << 20 | 0x402 for megabyte in range(4096)]
         for arena in A9Script.ARENAS:
@@ -184,7 +155,7 @@ class A9Scene(Scene):
         mode = rng.choice(self._MODES) if rng.random() < self._privilege else 0x10
         flags = rng.getrandbits(32) & (0xFF0F_FF80 if rng.random() < 0.1 else 0xF80F_0180)
         script.add(
-            code + rng.randrange(0, _CODE_BYTES, 2 if thumb else 4),
+            code + rng.randrange(0, CODE_BYTES, 2 if thumb else 4),
             self._registers(data),
             scr=4 | rng.getrandbits(6) & rng.choice([0x01, 0x3B]),
             psr=flags | thumb << 5 | mode,

@@ -13,8 +13,7 @@ import tomlkit
 
 from fuzz.mutation import any_word, damaged, word_near
 from fuzz.oracle import Case
-from fuzz.player import SCRIPTS
-from fuzz.rig import Rig, examine
+from fuzz.rig import SCRIPTS, Rig, examine
 from fuzz.traffic import Traffic, discover
 from twoworlds import InputError, Machine, System, load_board, load_system
 from twoworlds._document import PACKAGE, parse_setting, stock
@@ -35,6 +34,7 @@ class Campaign:
         self._devices = {name: discover(sample) for name, sample in self._rig.samples.items()}
         self._boards = {name: tomllib.loads(p.read_text()) for name, p in stock("board").items()}
         self._boards["zynq7000"]["memories"]["ddr"]["size"] = "16MiB"
+        self._boards["juno"]["memories"]["dram"]["size"] = "16MiB"
         systems = [*stock("system").values(), *(PACKAGE / "starter").glob("*.toml")]
         self._systems = [tomllib.loads(path.read_text()) for path in sorted(systems)]
         # The stock files leave most keys to their defaults.
@@ -44,7 +44,7 @@ class Campaign:
 
     def __call__(self, case: Case) -> None:
         if case.rng.random() < 0.6:
-            self._try_board(case, case.rng.choice(list(SCRIPTS)))
+            self._try_board(case, case.rng.choice(case.boards))
         else:
             self._try_systems(case)
 
@@ -60,8 +60,7 @@ class Campaign:
         with suppress(InputError):  # its memories may have moved
             machine = Machine(board, [self._rig.players[name]], timing=rng.random() < 0.8)
             traffic = Traffic(rng, name, self._devices[name])
-            for core in (0, 1):
-                script = SCRIPTS[name](core)
+            for script in SCRIPTS[name].for_each_core():
                 script.open_up()
                 traffic.add_to(script, 40)
                 script.load(machine)
@@ -80,7 +79,8 @@ class Campaign:
             if loaded := _load(case, "system", load_system, changed):
                 tables, system = changed, loaded
         builds_a_kernel = any("linux" in table for _, table in _tables_in(tables, ()))
-        if system and not case.quick and not builds_a_kernel and rng.random() < 0.05:
+        slow = builds_a_kernel or tables.get("board") == "juno"  # which builds Trusted Firmware-A
+        if system and not case.quick and not slow and rng.random() < 0.05:
             _build_and_run(case, system)
 
     def _changed(self, rng: random.Random, tables: Tables) -> Tables:

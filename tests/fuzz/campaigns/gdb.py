@@ -8,12 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stderr, suppress
 from pathlib import Path
 
-from fuzz.mutation import any_word, damaged, few, packed, word_near
+from fuzz.mutation import any_long, any_word, damaged, few, word_near
 from fuzz.oracle import Case
-from fuzz.player import SCRIPTS
-from fuzz.rig import Rig, examine
+from fuzz.rig import SCRIPTS, Rig, examine
 from fuzz.traffic import Device, Traffic, discover
 from twoworlds import GdbServer
+from twoworlds._architecture import Chip
 from twoworlds._gdb.link import LONGEST
 
 # The two ends of the one connection.
@@ -31,18 +31,17 @@ class Campaign:
 
     def __call__(self, case: Case) -> None:
         rng = case.rng
-        board = rng.choice(list(SCRIPTS))
+        board = rng.choice(case.boards)
         machine = self._rig.machine(board, timing=rng.random() < 0.7)
         traffic = Traffic(rng, board, self._devices[board])
-        for core in (0, 1):
-            script = SCRIPTS[board](core)
+        for script in SCRIPTS[board].for_each_core():
             script.open_up()
             traffic.add_to(script, 20)
             script.load(machine)
         machine.run(rng.choice(["0us", "200us"]))
         code = machine.address_of("next_round")
         places = [code, code, SCRIPTS[board].PROGRESS, SCRIPTS[board].SNIPPETS]
-        talker = Talker(rng, places, self._devices[board])
+        talker = Talker(rng, machine._chip, places, self._devices[board])
         stream = b"".join(talker.burst() for _ in range(60 if case.quick else 300))
         server = GdbServer(machine)
         client = socket.socket()
@@ -54,7 +53,8 @@ class Campaign:
             ending = server.serve("20ms")
         if ending == "detached" and b"$D#" not in stream:
             replies = _replies(heard.result())
-            assert replies[-1] == b"m1,2", replies[-3:]
+            threads = b",".join(b"%d" % (core + 1) for core in machine.cores)
+            assert replies[-1] == b"m" + threads, replies[-3:]
             case.reached.update(map(_kind_of, replies))
         case.reached[f"ending: {ending}"] += 1
         machine.run("20us")
@@ -93,8 +93,11 @@ def _framed(packet: bytes) -> bytes:
 
 
 class Talker:
-    def __init__(self, rng: random.Random, places: list[int], devices: list[Device]) -> None:
+    def __init__(
+        self, rng: random.Random, chip: Chip, places: list[int], devices: list[Device]
+    ) -> None:
         self._rng, self._places, self._devices = rng, places, devices
+        self._chip = chip
         self._points = [b"0,0,2"]
 
     def burst(self) -> bytes:
@@ -109,12 +112,13 @@ class Talker:
         return rng.choice([*odd, _framed(longest), rng.randbytes(20), b"\x03", b"-", b"$"])
 
     def _packet(self) -> bytes:
-        rng = self._rng
-        thread = rng.choice([b"1", b"2", b"1", b"2", b"0", b"-1", b"3"])
+        rng, architecture = self._rng, self._chip.architecture
+        thread = b"%d" % (1 + rng.choice([*self._chip.cores, *self._chip.cores, -2, -1, 4]))
         length = rng.choice([1, 2, 4, 4, 8, 100, 0x2000, any_word(rng)])
         content = rng.randbytes(length % 300).hex().encode()
-        register = rng.choice([rng.randrange(17), rng.randrange(160)])
-        value = packed([rng.choice([self._address(), any_word(rng)])] * rng.choice([1, 1, 1, 2]))
+        register = rng.randrange(rng.choice([len(architecture.general) + 1, 250]))
+        size = rng.choice([*[architecture.bits // 8] * 4, 4, 8, 16])
+        value = rng.choice([self._address(), any_long(rng)]).to_bytes(16, "little")[:size]
         device = rng.choice(self._devices).name
         words = ["time", "events", "world on", "fault on", "world off", f"registers {device}"]
         actions = [
@@ -144,4 +148,5 @@ class Talker:
     def _address(self) -> int:
         rng = self._rng
         inside = rng.choice(self._places) + 2 * rng.randrange(rng.choice([4, 64]))
-        return rng.choice([inside, inside, inside, word_near(rng, rng.choice(self._devices).base)])
+        device = word_near(rng, rng.choice(self._devices).base)
+        return rng.choice([*[inside] * 6, device, device, any_long(rng)])

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from fuzz.mutation import any_word, damaged, few, word_near
 from fuzz.oracle import Case
-from fuzz.player import SCRIPTS
 from fuzz.rig import Rig, examine
 from twoworlds import InputError, Machine
 from twoworlds._images import Image, read_image
@@ -22,7 +21,7 @@ class Campaign:
 
     def __call__(self, case: Case) -> None:
         rng = case.rng
-        board = rng.choice(list(SCRIPTS))
+        board = rng.choice(case.boards)
         sound = read_image(self._rig.players[board])
         kind = rng.choice(["elf", "elf", "elf", "hex", "hex", "raw"])
         accepted = []
@@ -59,15 +58,18 @@ class Campaign:
 def _elf(rng: random.Random, sound: Image) -> tuple[bytes, str]:
     """With other values in the fields of its headers and its symbols."""
     content = bytearray(sound.elf)
-    programs, sections, program_count, section_count = struct.unpack_from("<2I8xH2xH", content, 28)
-    tables = [(16, 36), (programs, 32 * program_count), (sections, 40 * section_count)]
+    word, width = ("Q", 8) if content[4] == 2 else ("I", 4)
+    header = struct.unpack_from(f"<2{word}4x5H", content, 24 + width)
+    programs, sections, header_size, program_size, program_count, each, section_count = header
+    tables = [(16, header_size - 16), (programs, program_size * program_count)]
+    tables.append((sections, each * section_count))
     for number in range(section_count):
-        at = sections + 40 * number
-        kind, offset, size = struct.unpack_from("<4xI8x2I", content, at)
-        tables += [(offset, size), (offset, size), (at, 40)] * (kind == 2)
+        at = sections + each * number
+        kind, offset, size = struct.unpack_from(f"<4xI{2 * width}x2{word}", content, at)
+        tables += [(offset, size), (offset, size), (at, each)] * (kind == 2)
         if kind == 3 and rng.random() < 0.15:  # longer names, at the end of the file
             names = content[offset : offset + size].replace(b"next_round", rng.choice(_ODD_NAMES))
-            struct.pack_into("<2I", content, at + 16, len(content), len(names))
+            struct.pack_into(f"<2{word}", content, at + 8 + 2 * width, len(content), len(names))
             content += names
     for _ in few(rng):
         start, size = rng.choice(tables)

@@ -1,10 +1,10 @@
-"""Both cores read and write the registers of every device, from both worlds."""
+"""All cores read and write the registers of every device, from both worlds."""
 
 from pathlib import Path
 
 from fuzz.oracle import Case, heap_in_use
-from fuzz.player import SCRIPTS, Script
-from fuzz.rig import Rig, examine, play
+from fuzz.player import Script
+from fuzz.rig import SCRIPTS, Rig, examine, play
 from fuzz.traffic import Traffic, discover
 from twoworlds import Machine
 
@@ -20,13 +20,13 @@ class Campaign:
 
     def __call__(self, case: Case) -> None:
         rng = case.rng
-        board, timing = rng.choice(list(SCRIPTS)), rng.random() < 0.7
+        board, timing = rng.choice(case.boards), rng.random() < 0.7
         machine = self._rig.machine(board, timing=timing)
         case.confine()
         traffic = Traffic(rng, board, self._devices[board])
         traffic.fill_arenas(machine)
         hammering = not case.quick and rng.random() < 0.1
-        scripts = [SCRIPTS[board](core) for core in (0, 1)]
+        scripts = SCRIPTS[board].for_each_core()
         for script in scripts:
             script.open_up()
             traffic.add_to(script, rng.choice([30, 150] if case.quick else [30, 300, 1000]))
@@ -34,7 +34,7 @@ class Campaign:
                 script.repeat_from_here()
                 traffic.add_to(script, rng.randint(1, 6))
             script.load(machine)
-        for uart in ("uart0", "uart1"):
+        for uart in machine._chip.uarts:
             machine.send(rng.randbytes(rng.randrange(200)), uart)
         machine.drive_pins(rng.getrandbits(64))
         step = "2ms" if board == "musca-a" else "200us"
