@@ -51,13 +51,9 @@ next_round:
     ldr x1, =progress
     add x1, x1, x0, lsl #3
     ldp w30, w6, [x1]
-    ldp w2, w3, [x30], #8
+    ldr w2, [x30], #8
     add w6, w6, #1
     stp w2, w6, [x1]
-    msr cntps_tval_el1, x3
-    cmp w3, #0
-    cset x3, ne
-    msr cntps_ctl_el1, x3
     ldp w2, w3, [x30], #8
     msr scr_el3, x2
     msr spsr_el3, x3
@@ -67,9 +63,16 @@ next_round:
     .irp level, 0, 1, 2
     msr sp_el\level, x3
     .endr
-    .irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30
+    .irp n, 1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29
     ldr x\n, [x30, #8 * \n]
     .endr
+    ldr w0, [x30, #-28] // the timer starts last, or those loads would use up its time
+    msr cntps_tval_el1, x0
+    cmp w0, #0
+    cset x0, ne
+    msr cntps_ctl_el1, x0
+    ldr x0, [x30]
+    ldr x30, [x30, #8 * 30]
     eret
     .size next_round, . - next_round
 

@@ -95,5 +95,5 @@ class A53Scene(Scene):
             [*registers, *(any_long(rng) for _ in range(16)), registers[13] & ~15],
             scr=4 | int(not secure) | rng.getrandbits(14) & rng.choice([0, 0, 0x3A8A]),
             pstate=rng.getrandbits(32) & 0xF000_0380 | level | odd,
-            ticks=rng.choice([50, 200]),
+            ticks=rng.choice([150, 600]),
         )
