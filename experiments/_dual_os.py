@@ -9,8 +9,18 @@ from twoworlds._tkvm.readings import switch_cycles
 
 READY = "ready"  # Linux prints it when its script has run
 NO_KVM = (
-    "A quick run builds no kernel, so it has no guest. The Normal world is a bare-metal program."
+    "A quick run builds no kernel, so it has no guest. A bare-metal program switches worlds in a "
+    "loop, which keeps the monitor in the caches and halves the time."
 )
+
+# The paper's kernel module makes one call each time that it is loaded, and so does each `cat`.
+_SCRIPT = f"""
+    for n in $(seq 1000); do cat /proc/world_switch_once; done >/tmp/samples
+    cat /tmp/samples /proc/world_switch
+    vm exits
+    echo {READY}
+"""
+_PATHS = {"world_switch_once": "world_switch", "world_switch": "world_switch/in_a_loop"}
 
 
 def round_trips(lab: Lab) -> pd.DataFrame:
@@ -18,15 +28,15 @@ def round_trips(lab: Lab) -> pd.DataFrame:
     bare_metal = "world_switch" if lab.quick else "world_switch/bare_metal"
     points = {bare_metal: _bare_metal(lab, debug=False)}
     if not lab.quick:
-        script = f"cat /proc/world_switch; vm exits; echo {READY}"
         points["world_switch/debug_build"] = _bare_metal(lab, debug=True)
         points["linux"] = Point(
-            lab.system("tkvm-request", {"partitions.normal.linux.script": script}), READY
+            lab.system("tkvm-request", {"partitions.normal.linux.script": _SCRIPT}), READY, "30s"
         )
     measured = lab.measure(points)
     paths = {}
     if linux := measured.pop("linux", None):
-        paths = linux_samples(linux.console, lab.board._file_of(JunoFile).clocks.cpu)
+        printed = linux_samples(linux.console, lab.board._file_of(JunoFile).clocks.cpu)
+        paths = {_PATHS.get(name, name): samples for name, samples in printed.items()}
     paths |= {path: measurement.reading for path, measurement in measured.items()}
     rows = [(path, cycles) for path, samples in paths.items() for cycles in samples]
     return pd.DataFrame(rows, columns=["path", "cycles"])

@@ -1,11 +1,13 @@
 """Each round trip is timed 1,000 times. For the world switch, Linux's kernel reads the cycle
-counter around an SMC, and FreeRTOS's idle task answers with its own SMC at once. For a guest's
-exit, a bare-metal guest makes an SMC or an HVC that KVM returns from. A guest's cycle counter stops
-in today's KVM, so it reads the 50 MHz system counter, whose step is 14 cycles.
+counter around an SMC, and FreeRTOS's idle task answers with its own SMC at once. The paper's module
+makes one call as it is loaded, so each of our samples comes from a new process, which has pushed
+the monitor out of the level-1 caches. `in_a_loop` is the same call repeated, `bare_metal` is that
+without Linux, and `debug_build` adds Trusted Firmware-A's assertions. The row is informed, since we
+began with the loop.
 
-The paper had Trusted Firmware 1.1 or older and Linux 3.17, and we have 2.8 and 6.1. `bare_metal` is
-the world switch without Linux, and `debug_build` is that with Trusted Firmware-A's assertions. The
-paper does not say which kind of build it measured.
+For a guest's exit, a bare-metal guest makes an SMC or an HVC in a loop, and KVM returns at once. A
+guest's cycle counter stops in today's KVM, so it reads the system counter, whose step is 14 cycles.
+We have Trusted Firmware-A 2.8 and Linux 6.1, where the paper had those of 2015.
 """
 
 import pandas as pd
@@ -50,5 +52,6 @@ EXPERIMENT = Experiment(
     __doc__,
     run,
     draw,
+    informed=("world_switch/mean",),
     board="juno",
 )

@@ -2,7 +2,8 @@
 gives the processor back at once. The guest times 1,000 of these with the system counter.
 
 The paper did not time such a request. It added a guest's exit, of about 1,400 cycles, to a world
-switch, of about 3,700. Ours are those of `dual-os-switch`, and `sum` adds them in the same way.
+switch, of about 3,700. Ours are those of `dual-os-switch`, and `sum` adds them in the same way. It
+is the greater, because its world switch finds the caches cold and the guest's loop keeps them warm.
 """
 
 import pandas as pd

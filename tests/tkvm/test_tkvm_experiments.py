@@ -26,5 +26,7 @@ def test_a_full_run_has_every_published_row():
     rows = twoworlds.reproduce(*NAMES).rows.set_index("id")["simulated"]
     expected = published()["id"]
     assert set(expected[expected.str.startswith(NAMES)]) <= set(rows.index)
-    parts = (rows[f"dual-os-switch/{path}/mean"] for path in ("guest_smc", "world_switch"))
-    assert sum(parts) < rows["tkvm-request/guest_to_secure/mean"]
+    paths = ("guest_smc", "world_switch/in_a_loop", "world_switch")
+    guest, warm, cold = (rows[f"dual-os-switch/{path}/mean"] for path in paths)
+    assert guest + warm < rows["tkvm-request/guest_to_secure/mean"]
+    assert warm < cold
