@@ -2,20 +2,31 @@
 
 import subprocess
 import sys
+from collections import defaultdict
 
 import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
+from tee_rig import Rig
 
 from twoworlds import InputError, Machine, build, load_system
+from twoworlds._tkvm.tee import Checks
+from twoworlds._tkvm.trusted_boot import Signer
 
-FLASH = 0x0800_0000
+FLASH, BL1 = 0x0800_0000, 0x0BEC_0000
 LINUX = {"partitions.normal": {"linux": {"script": "echo init has started"}}}
 SIGNED = "result 0x0\n"
 
 
 def system(settings=None, **boot):
     return load_system("tee-trusted-boot", {"boot": boot, **(settings or {})})
+
+
+def test_the_key_for_simulation_signs_the_same_each_time(tmp_path):
+    (tmp_path / "image").write_bytes(b"image")
+    parts = defaultdict(lambda: tmp_path / "image")
+    first, second = (Signer.of(None, Checks()).certificates(parts) for _ in range(2))
+    assert [f.read_bytes() for f in first.values()] == [f.read_bytes() for f in second.values()]
 
 
 def assert_boots(machine, until=SIGNED):
@@ -38,6 +49,17 @@ def test_the_tee_starts_the_normal_world_that_it_knows():
 def test_the_tee_refuses_another():
     tampered = Machine.from_system(system(root="tee", tamper="normal"))
     assert_refused(tampered, "the Normal world's program is refused")
+
+
+def test_the_normal_world_can_program_the_boot_flash_but_for_bl1():
+    rig = Rig()
+    for address in (FLASH, BL1):
+        before = rig.machine.read(address, 4)
+        rig.normal.do("program_flash", address)
+        rig.machine.run("100us")
+        assert any(before) and rig.machine.read(address, 4) == (
+            before if address == BL1 else bytes(4)
+        )
 
 
 @pytest.mark.full
@@ -66,21 +88,24 @@ def test_each_certificate_is_checked():
     package, start, starts = Machine.from_system(system()).read(FLASH, 1 << 20), 0, []
     while (start := package.find(b"\x17\x0d000101000000Z", start + 1)) > 0:  # its first date
         starts.append(start)
-    assert len(starts) == 8
-    for start in starts:
+    victims = ["id 3", "id 3", "id 4", "id 5", "FW_CONFIG", "id 3", "id 4", "id 5"]
+    for start, victim in zip(starts, victims, strict=True):
         machine = Machine.from_system(system())
         machine.write(FLASH + start + 3, b"1")
-        assert_refused(machine, "the next image")
+        assert_refused(machine, victim)
 
 
 @pytest.mark.full
 @pytest.mark.parametrize(
-    "fuses",
-    [{"root_key_hash": "12" * 32}, {"trusted_counter": 32}, {"non_trusted_counter": 224}],
+    ("fuse", "value", "victim"),
+    [
+        ("root_key_hash", "12" * 32, "FW_CONFIG"),
+        ("trusted_counter", 32, "FW_CONFIG"),
+        ("non_trusted_counter", 224, "id 5"),
+    ],
 )
-def test_another_chips_key_and_an_older_version_are_refused(fuses):
-    settings = {f"fuses.{name}": value for name, value in fuses.items()}
-    assert_refused(Machine.from_system(system(settings)), "the next image")
+def test_another_chips_key_and_an_older_version_are_refused(fuse, value, victim):
+    assert_refused(Machine.from_system(system({f"fuses.{fuse}": value})), victim)
 
 
 @pytest.mark.full

@@ -13,7 +13,7 @@ from typing import Self
 
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes
-from cryptography.hazmat.primitives.asymmetric import rsa
+from cryptography.hazmat.primitives.asymmetric import padding, rsa
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
 from twoworlds._board import Board
@@ -54,11 +54,12 @@ _CERTIFICATES: dict[str, tuple[int, dict[int, str | None]]] = {
     "nt-fw-key-cert": (_NON_TRUSTED, {1101: _KEY}),
     "nt-fw-cert": (_NON_TRUSTED, {1201: "nt-fw", 1202: None}),
 }
+_PADDING = padding.PSS(padding.MGF1(hashes.SHA256()), salt_length=0)  # so that they repeat
 _SHA256_INFO = bytes.fromhex("3031300d060960864801650304020105000420")  # a DigestInfo's start
 
 
 def with_checks(plain: TrustedFirmware) -> TrustedFirmware:
-    ours = (TKVM / "boot" / name for name in ("refusal.mk", "refusal.c", "stop.h"))
+    ours = (TKVM / "boot" / name for name in ("refusal.mk", "refusal.c", "identifiers.c", "stop.h"))
     return replace(
         plain,
         options={**plain.options, **_OPTIONS},
@@ -99,7 +100,7 @@ class Signer:
             for number, value in self._extensions(counter, vouched, parts):
                 oid = x509.ObjectIdentifier(f"{_ARC}.{number}")
                 builder = builder.add_extension(x509.UnrecognizedExtension(oid, value), True)
-            signed = builder.sign(self.key, hashes.SHA256())
+            signed = builder.sign(self.key, hashes.SHA256(), rsa_padding=_PADDING)
             made[kind] = store(kind, signed.public_bytes(Encoding.DER))
         return made
 

@@ -19,6 +19,7 @@ SECTIONS {
     .bss (NOLOAD) : ALIGN(64) {
         bss_start = .;
         *(.bss .bss.*) *(COMMON)
+        bss_end = .;
     } > RAM
     bss_size = SIZEOF(.bss);
     .noinit (NOLOAD) : { *(.noinit) } > RAM

@@ -37,6 +37,13 @@ static inline void flush_data(uintptr_t start, size_t size) {
     dsb();
 }
 
+/* Before the caches go on. A stage that read this image, to check it, has prefetched beyond its
+ * end, and those lines would hide what has been written there since. */
+static inline void drop_stale_lines(void) {
+    extern char bss_start[], bss_end[];
+    flush_data((uintptr_t)bss_start, (uintptr_t)bss_end - (uintptr_t)bss_start);
+}
+
 /* Before running code that has just been written. */
 static inline void publish_code(uintptr_t start, size_t size) {
     flush_data(start, size);

@@ -7,12 +7,15 @@
 #define BOOT_UART_FLAGS (*(volatile uint32_t*)0x7FF80018UL)
 #define BOOT_UART_BUSY (1U << 3)
 
+static inline void drain(void) {
+    while (BOOT_UART_FLAGS & BOOT_UART_BUSY) {
+    }
+}
+
 /* On the boot console, which nobody else has yet. */
 static inline void say(const char* text) {
-    for (; *text; text++) {
-        BOOT_UART_DATA = (uint8_t)*text;
-        while (BOOT_UART_FLAGS & BOOT_UART_BUSY) {
-        }
+    for (drain(); *text; drain()) {
+        BOOT_UART_DATA = (uint8_t)*text++;
     }
 }
 

@@ -87,6 +87,7 @@ void start(void) {
     map_flat(BOOT_FLASH_BASE, SECURE_FLASH_BASE, MAP_MEMORY | MAP_READ_ONLY);
     map_flat(SECURE_FLASH_BASE, DRAM_BASE, MAP_DEVICE);
     map_flat(DRAM_BASE, DRAM_END, MAP_MEMORY);
+    drop_stale_lines();
     start_mmu();
     start_core();
     GICD->control = GIC_ENABLE;

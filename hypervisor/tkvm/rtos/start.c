@@ -29,8 +29,19 @@ static void answer_call(void) {
     }
 }
 
+/* Every core starts there, in EL3, and the Normal world can program the boot flash. */
+static void lock_bl1_until_reset(void) {
+    static const uint32_t locking = 0x00600060, lock_down = 0x002F002F, read_array = 0x00FF00FF;
+    reg32* const block = (reg32*)BL1_BASE;
+    *block = locking;
+    *block = lock_down;
+    *block = read_array;
+}
+
 void start(void) {
+    drop_stale_lines();
     start_mmu();
+    lock_bl1_until_reset();
     smc(MONITOR_START, MONITOR_OPTIONS, (uintptr_t)acknowledged_fiq_entry, 0);
     irq_attach(MONITOR_CALL_SGI, IRQ_DEFAULT_PRIORITY, answer_call);
     tee_start();

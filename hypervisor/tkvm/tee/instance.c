@@ -57,8 +57,8 @@ static const uint8_t* bytes_at(const struct image* image, uintptr_t address) {
 void instance_create(struct instance* instance, struct instance_memory* memory,
                      const struct application* application, const TEE_Identity* client) {
     const struct image* const image = application->image;
-    *instance = (struct instance){
-        application, {.pc = image->entry, .user_sp = STACK_TOP(image)}, memory};
+    *instance =
+        (struct instance){application, {.pc = image->entry, .user_sp = STACK_TOP(image)}, memory};
     wipe(instance);
     memcpy(memory->data, bytes_at(image, image->constants_end),
            image->filled_end - image->constants_end);
