@@ -53,7 +53,8 @@ struct Pl310Bench : DeviceBench, AddressView {
     Host host;
     Matrix matrix{"matrix", 0};
     Ram ram{"ram", kRam};
-    BusInterface outer{"outer", matrix, clock, *this, host, true, [](unsigned) { return Event{}; }};
+    BusInterface outer{"outer", kCores, matrix, clock,
+                       *this,   host,   true,   [](unsigned) { return Event{}; }};
     L2Cache cache{config(), outer};
     Pl310 registers{"l2", cache, clock, true};
 };
