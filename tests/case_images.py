@@ -33,6 +33,11 @@ def cases_in(folder: Path) -> list:
     ]
 
 
+def seeds(quick: int, total: int) -> list:
+    """Parameters, of which only the first few run by default."""
+    return [pytest.param(n, marks=[pytest.mark.full] * (n >= quick)) for n in range(total)]
+
+
 def numbers(line: str) -> list[int]:
     return [int(word, 16) for word in line.split()]
 

@@ -187,3 +187,30 @@ def step(forms: list[str], rng: random.Random) -> list[str]:
 def sequences(seed: int, forms: list[str], count: int, length: int) -> list[list[str]]:
     rng = random.Random(seed)
     return [[line for _ in range(length) for line in step(forms, rng)] for _ in range(count)]
+
+
+def any_word(rng: random.Random) -> str:
+    """Any encoding of arithmetic or of an access, defined or not, that keeps to its registers."""
+
+    def put(low: int, value: int) -> int:
+        return word & ~(31 << low) | value << low
+
+    mask, group = rng.choice([(0xE, 0x8), (0x7, 0x5), (0x7, 0x7), (0x7, 0x7), (0x5, 0x4)])
+    word = rng.getrandbits(32) & ~(mask << 25) | group << 25
+    word = put(0, rng.randrange(9))
+    word = put(5, 10 if group == 0x4 else rng.randrange(9))
+    if group == 0x4:
+        word = put(16, 11)
+        if word >> 28 & 3 == 2 or word >> 26 & 15 == 2:  # a pair, or an exclusive
+            word = put(10, 31)
+        if word >> 23 & 127 == 0x10:  # QEMU does not check the alignment of a store-exclusive
+            word |= 1 << 22
+    elif group == 0x5:
+        word = put(16, rng.randrange(12))
+        word = put(10, rng.randrange(12)) if word >> 24 & 31 == 0x1B else word  # an addend
+    return f".inst {word:#010x}"
+
+
+def words(seed: int, count: int, length: int) -> list[list[str]]:
+    rng = random.Random(seed)
+    return [[any_word(rng) for _ in range(length)] for _ in range(count)]

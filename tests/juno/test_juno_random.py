@@ -4,18 +4,15 @@ import random
 import struct
 
 import pytest
-from a64_instructions import GROUPS, sequences
+from a64_instructions import GROUPS, sequences, words
 from juno_images import SCRATCH
 
 import random_instructions as generator
-from case_images import numbers
+from case_images import numbers, seeds
+from twoworlds import load_board
 
 SEQUENCES = 100
 TIMING = pytest.mark.parametrize("timing", [True, False], ids=["timed", "untimed"])
-
-
-def seeds(quick, total):
-    return [pytest.param(n, marks=[pytest.mark.full] * (n >= quick)) for n in range(total)]
 
 
 @pytest.fixture(scope="module", params=seeds(1, 8))
@@ -45,6 +42,23 @@ def test_interrupts_change_no_result(program, timing):
     assert interrupted[-1] > 5 * SEQUENCES
     calm = numbers(built.line("sequences", timing=False))
     generator.assert_same_results(bodies, interrupted, calm)
+
+
+def test_any_encoding_does_what_it_does_on_qemu(image, seed, tmp_path):
+    bodies = words(seed, SEQUENCES, length=30)
+    source = tmp_path / "words.c"
+    source.write_text(generator.source(seed, bodies, fpu=True))
+    ours, theirs = image(source).line("sequences"), image(source).line_on_qemu("sequences")
+    generator.assert_same_results(bodies, numbers(ours), numbers(theirs))
+
+
+@TIMING
+@pytest.mark.parametrize("tiny", [True, False], ids=["tiny", "stock"])
+def test_four_cores_lose_nothing_in_shared_lines(image, seed, timing, tiny):
+    sizes = {"l1.data.size": "8KiB", "l2.size": "128KiB", "tlb.micro": 2}
+    options = {"board": load_board("juno", sizes) if tiny else None, "timing": timing}
+    built = image("special/random_sharing.c")
+    assert built.line("sharing", seed=seed, turns=3000, **options) == "0 0 1"
 
 
 def outcome(machine, seconds):

@@ -7,14 +7,10 @@ from a9_instructions import GROUPS
 from zynq_images import SCRATCH
 
 import random_instructions as generator
-from case_images import numbers
+from case_images import numbers, seeds
 
 SEQUENCES = 100
 TIMING = pytest.mark.parametrize("timing", [True, False], ids=["timed", "untimed"])
-
-
-def seeds(quick, total):
-    return [pytest.param(n, marks=[pytest.mark.full] * (n >= quick)) for n in range(total)]
 
 
 @pytest.fixture(scope="module", params=seeds(1, 8))

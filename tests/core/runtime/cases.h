@@ -4,24 +4,11 @@
 
 #include <stdbool.h>
 
+#include "../../case_list.h"
 #include "registers.h"
-
-typedef void (*Code)(void);
-
-struct Case {
-    const char* name;
-    Code run;
-};
-
-// The tests read `expected` from the source, so that the firmware cannot merely echo it.
-#define CASE(name, expected)                                                                       \
-    static void name(void);                                                                        \
-    __attribute__((section(".cases"), used)) static const struct Case name##_case = {#name, name}; \
-    static void name(void)
 
 #define NON_SECURE __attribute__((section(".non_secure"), noinline, used))
 #define SHARED __attribute__((section(".shared")))
-#define KEPT __attribute__((section(".kept"))) // through resets; a test can preset it
 #define EITHER_WORLD __attribute__((always_inline)) static inline
 
 #define ASM_IN(place, name, text)                                                                  \

@@ -111,15 +111,16 @@ CASE(el2s_own_aborts_describe_no_access, "96000005") {
     note(GET(esr_el2));
 }
 
-CASE(devices_need_alignment, "el3(96000021,81000004) el3(96000061,81000001) el3(96000061,81000040) "
-                             "el3(96000021,40000002) el2(92000021,40001002)") {
+CASE(devices_need_alignment,
+     "el3(96000021,81000004) el3(96000061,81000001) el3(96000061,81000040) "
+     "el3(96000021,40000002) el3(96000021,40000008) el2(92000021,40001002)") {
     load(SCRATCH + 4, 0);
     RUN("strh w0, [x0]", SCRATCH + 1, 0);
     RUN("dc zva, x0", SCRATCH + 64, 0);
     mmu_on();
     stage2_on();
     map(WINDOW, SCRATCH | AF | POSTED_DEVICE);
-    RUN("ldp w0, w2, [x1]; ldr w0, [x1, #-2]", 0, WINDOW + 4);
+    RUN("ldp w0, w2, [x1]; ldr w0, [x1, #-2]; ldr q0, [x1, #4]", 0, WINDOW + 4);
     map(WINDOW + PAGE, BIT(33) | AF | CACHED);
     map2(BIT(33), SCRATCH | S2_OPEN | S2_DEVICE);
     go(NS_EL1);

@@ -108,13 +108,16 @@ CASE(a_hypervisor_can_turn_a_guests_caching_off, "2 1") {
     guest_reads();
 }
 
-CASE(a_guest_cannot_discard_a_dirty_line, "2") {
+CASE(this_core_never_discards_a_dirty_line, "2 3") {
     start();
-    stage2_on();
-    NORMAL_LINE = 2;
-    go(NS_EL1);
-    MAINTAIN("dc ivac", NORMAL_VIEW);
+    SECURE_LINE = 2;
+    MAINTAIN("dc ivac", SECURE_VIEW);
     note(MEMORY);
+    SECURE_LINE = 3;
+    for (uint64_t way = 0; way < 4; ++way) {
+        MAINTAIN("dc isw", way << 30);
+    }
+    note(SECURE_LINE);
 }
 
 CASE(set_and_way_go_one_level_at_a_time, "1 2 2 3") {
@@ -253,6 +256,18 @@ CASE(the_l2_holds_code_too, "1 1 2") {
     MAINTAIN("dc civac", SECURE_VIEW);
     MAINTAIN("ic ivau", SECURE_VIEW);
     note(jump(SECURE_VIEW, 0));
+}
+
+CASE(a_hypervisor_can_turn_a_guests_code_cache_off, "1 1 2") {
+    start();
+    stage2_on();
+    FOR(step, 0, 1, 2) {
+        write_code(PLACE, step == 0 ? 1 : 2);
+        RAISE(hcr_el2, step == 2 ? HCR_ID : 0);
+        go(NS_EL1);
+        note(jump(NORMAL_VIEW, 0));
+        go(EL3);
+    }
 }
 
 CASE(each_world_has_its_own_code, "1 2 1 2") {

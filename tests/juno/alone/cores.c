@@ -256,6 +256,37 @@ CASE(a_core_that_is_switched_off_loses_its_registers_and_its_cache, "2 0 1 0") {
     note(SHARED(1));
 }
 
+static void suspend(void) {
+    gic_on();
+    enable_interrupt(3, GROUP0, 0);
+    set_power(this_core(), POWER_SLEEP);
+    jobs[this_core()] = 0;
+    DO("dsb sy; wfi");
+    say("still_on");
+}
+
+CASE(an_interrupt_restarts_a_suspended_core, "1 2") {
+    start(2);
+    on(1, suspend);
+    spin(5000);
+    note(starts[1]);
+    GICD_SGIR = BIT(16 + 1) | 3;
+    on(1, nothing);
+    note(starts[1]);
+}
+
+CASE(a_core_can_reset_itself, "7 0 0") {
+    if (boots == 1) {
+        SET(tpidr_el3, 7);
+        note_register();
+        mmu_on();
+        SET(rmr_el3, 3);
+        DO("wfi");
+    }
+    note_register();
+    note(GET(rmr_el3) & 2);
+}
+
 CASE(the_event_stream_ends_each_wfe, "8 8") {
     enum { STREAM = BIT(2), OF_BIT_7 = 7 << 4 };
     FOR(place, NS_EL1, EL2) {

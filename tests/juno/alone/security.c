@@ -62,8 +62,8 @@ CASE(reading_and_writing_are_separate_rights, "5ec serror 5ec abort bad 666") {
 }
 
 CASE(rights_are_by_master, "abort bad serror 5ec 5ec 666") {
-    enum { CORES = BIT(9) | BIT(25) };
-    FOR(rights, ~CORES, CORES) {
+    const uint32_t cores = BIT(9) | BIT(25);
+    FOR(rights, ~cores, cores) {
         guard(1, GUARDED, MB, SECURE_ACCESS, rights);
         attack_secret(GUARDED);
     }

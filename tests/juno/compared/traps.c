@@ -134,6 +134,18 @@ CASE(pmuserenr,
     FOR(bit, 1, 2, 4, 8) { TRAPS(pmuserenr_el0, bit, NS_EL0); }
 }
 
+CASE(el2s_traps_come_before_el3s,
+     "NS_EL1: pmcr_el0..pmccntr_el0=trap2 pmceid0_el0..pmceid1_el0=trap2/undefined1 "
+     "pmswinc_el0=undefined1/trap2 pmuserenr_el0=trap2 mdccsr_el0=trap2/undefined1 "
+     "pmintenset_el1..osdlr_el1=trap2 oslar_el1=undefined1/trap2 "
+     "oslsr_el1..mdrar_el1=trap2/undefined1 NS_EL1: cpacr_el1=trap2") {
+    open_to_el0();
+    RAISE(mdcr_el3, MDCR_TPM | MDCR_TDA | MDCR_TDOSA);
+    RAISE(cptr_el3, CPTR_TCPAC);
+    TRAPS(mdcr_el2, MDCR_TPM | MDCR_TDE, NS_EL1);
+    TRAPS(cptr_el2, CPTR_TCPAC, NS_EL1);
+}
+
 CASE(the_secure_timer, "EL3: S_EL1: el3(6233f805) el3(6235f804) S_EL0: el1(2000000) el1(2000000) "
                        "EL3: S_EL1: S_EL0: el1(2000000) el1(2000000)") {
     FOR(scr, 0, SCR_ST) {

@@ -19,7 +19,6 @@ extern volatile uint64_t acknowledging; // the CPU interface that EL1's default 
 #define GICD_ICACTIVER(id) GICD(0x380 + (id) / 32 * 4)
 #define GICD_IPRIORITYR(id) REG8(gic.distributor + 0x400 + (id))
 #define GICD_ITARGETSR(id) REG8(gic.distributor + 0x800 + (id))
-#define GICD_ICFGR(id) GICD(0xC00 + (id) / 16 * 4)
 #define GICD_SGIR GICD(0xF00)
 #define GICC(offset) REG(gic.cpu + (offset))
 #define GICV(offset) REG(gic.virtual_cpu + (offset))
@@ -29,10 +28,10 @@ extern volatile uint64_t acknowledging; // the CPU interface that EL1's default 
 
 // clang-format off
 enum { CTLR = 0, PMR = 4, BPR = 8, IAR = 0xC, EOIR = 0x10, RPR = 0x14, HPPIR = 0x18, ABPR = 0x1C,
-       AIAR = 0x20, AEOIR = 0x24, AHPPIR = 0x28, DIR = 0x1000 };
+       DIR = 0x1000 };
 enum { HCR = 0, VTR = 4, VMCR = 8, MISR = 0x10, EISR = 0x20, ELRSR = 0x30, APR = 0xF0 };
-enum { GROUP0 = 1, GROUP1 = 2, ACK_CTL = 4, FIQ_EN = 8, EOI_MODE = BIT(9), EOI_MODE_NS = BIT(10) };
-enum { SGI_NS = BIT(15), SGI_TO_OTHERS = BIT(24), SGI_TO_SELF = BIT(25), SPURIOUS = 0x3FF };
+enum { GROUP0 = 1, GROUP1 = 2, ACK_CTL = 4, FIQ_EN = 8, EOI_MODE = BIT(9) };
+enum { SGI_TO_SELF = BIT(25) };
 enum { MAINTENANCE_ID = 25, HYP_TIMER_ID, VIRTUAL_TIMER_ID, SECURE_TIMER_ID = 29, TIMER_ID };
 enum { SPARE_ID = 120 }; // and the next few: neither board raises them
 // clang-format on

@@ -70,6 +70,11 @@ static uint64_t run_sequence(Sequence* sequence, const uint32_t* values, unsigne
     return interrupts;
 }
 
+static void add_exception_to_x9(struct Frame* frame) {
+    frame->x[9] = frame->x[9] * 3 + (syndrome_of(frame) & 0xFC00003F);
+    go_on(frame);
+}
+
 static void run_sequences(Sequence* const* sequences, const uint32_t* values) {
     static const uint8_t places[] = {EVERYWHERE};
     mmu_on();
@@ -83,6 +88,7 @@ static void run_sequences(Sequence* const* sequences, const uint32_t* values) {
     RAISE(sctlr_el1, SCTLR_DZE);
     SET(cntkctl_el1, BIT(8));
     SET(vbar_el3, storm_vectors);
+    handler = add_exception_to_x9;
     uint64_t interrupts = 0;
     for (unsigned n = 0; sequences[n]; ++n) {
         go(places[n % COUNT(places)] | PSR_I);

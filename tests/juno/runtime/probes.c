@@ -105,7 +105,7 @@ static unsigned survey(const struct Probe* probes, uint64_t place, Outcome* outc
     }
     go(place);
     for (unsigned n = 0; n < count; ++n) {
-        for (unsigned write = 0; write <= probes[n].is_register; ++write) {
+        for (unsigned write = 0; write < (probes[n].is_register ? 2 : 1); ++write) {
             outcome = 0;
             ((Routine*)&stubs[n][write])(values[n], 0);
             outcomes[n].of[write] = outcomes[n].of[1] = outcome;

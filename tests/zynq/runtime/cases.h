@@ -8,23 +8,11 @@
 
 #include <stdbool.h>
 
+#include "../../case_list.h"
 #include "registers.h"
 
-typedef void (*Code)(void);
 typedef uint32_t Routine(uint32_t r0, uint32_t r1);
 
-struct Case {
-    const char* name;
-    Code run;
-};
-
-// The tests read `expected` from the source, so that the firmware cannot merely echo it.
-#define CASE(name, expected)                                                                       \
-    static void name(void);                                                                        \
-    __attribute__((section(".cases"), used)) static const struct Case name##_case = {#name, name}; \
-    static void name(void)
-
-#define KEPT __attribute__((section(".kept"))) // through resets; a test can preset it
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define EACH(item, array)                                                                          \
     for (__typeof__(&*(array)) item = (array); item < (array) + COUNT(array); ++item)
