@@ -13,39 +13,42 @@ from twoworlds import InputError, Machine, MeasurementError
 from twoworlds._bench import _cases, _chosen
 from twoworlds._bench.case import Case
 from twoworlds._bench.comparison import Comparison, bare_metal_jobs
-from twoworlds._bench.images import MUSCA_A, ZYNQ
+from twoworlds._bench.images import JUNO, MUSCA_A, ZYNQ
 from twoworlds._bench.simulators import on_qemu, on_twoworlds
 from twoworlds._bench.systems import sorting_guest, two_busy_cores
 
 full = pytest.mark.full
-on_both_boards = pytest.mark.parametrize("target", [MUSCA_A, ZYNQ], ids=lambda t: t.board)
+with_switches = pytest.mark.parametrize("target", [MUSCA_A, ZYNQ], ids=lambda t: t.board)
 
 
 def names(*wanted, full=False):
     return [case.name for case in _chosen(_cases(quick=True), wanted, full)]
 
 
-@on_both_boards
 @pytest.mark.parametrize(
-    ("workload", "rounds"),
+    ("target", "workload", "rounds"),
     [
-        ("switches", 100),
-        pytest.param("compute", 1, marks=full),
-        pytest.param("memory", 1, marks=full),
-        pytest.param("thread-metric", 100, marks=full),
+        *((target, "switches", 100) for target in (MUSCA_A, ZYNQ)),
+        *(pytest.param(target, "thread-metric", 100, marks=full) for target in (MUSCA_A, ZYNQ)),
+        *(
+            pytest.param(target, workload, 1, marks=full)
+            for target in (MUSCA_A, ZYNQ, JUNO)
+            for workload in ("compute", "memory")
+        ),
     ],
+    ids=lambda value: getattr(value, "board", None),
 )
 def test_both_simulators_print_one_checksum_that_depends_on_the_work(target, workload, rounds):
     jobs = bare_metal_jobs(target, workload, rounds)
     for ours, theirs in zip(jobs.ours, jobs.theirs, strict=True):
-        expected = on_qemu(jobs.qemu_options, theirs.work).output
+        expected = on_qemu(jobs.qemu_options, theirs.work, jobs.qemu).output
         assert re.fullmatch(r"checksum \d+\n", expected)
         assert on_twoworlds(jobs.board, ours.work, timing=True).output == expected
         assert on_twoworlds(jobs.board, ours.work, timing=False).output == expected
         assert on_twoworlds(jobs.board, ours.start_up, timing=True).output != expected
 
 
-@on_both_boards
+@with_switches
 def test_each_round_of_switches_visits_the_non_secure_world(target):
     machine = Machine(target.board, [bare_metal_jobs(target, "switches", 5).ours[0].work])
     switches = 0

@@ -8,14 +8,15 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from twoworlds._bench.case import Case, Reading, repeats
-from twoworlds._bench.images import MUSCA_A, WORKLOADS, ZYNQ, Target
-from twoworlds._bench.simulators import Run, on_qemu, on_twoworlds
+from twoworlds._bench.images import JUNO, MUSCA_A, WORKLOADS, ZYNQ, Target
+from twoworlds._bench.simulators import QEMU, Run, on_qemu, on_twoworlds
 from twoworlds._lab import MeasurementError
 
 # Enough to dwarf the noise in a start-up. A quick run has a quarter, or at least one.
 _ROUNDS = {
     "musca-a": {"compute": 1, "memory": 8, "thread-metric": 10_000, "switches": 60_000},
     "zynq7000": {"compute": 4, "memory": 1, "thread-metric": 10_000, "switches": 60_000},
+    "juno": {"compute": 4, "memory": 1},
 }
 _TARGETS = {("compute", True): 0.5, ("compute", False): 1.2}  # by workload and timing
 
@@ -34,6 +35,7 @@ class Jobs:
     ours: list[Job]
     qemu_options: tuple[str, ...]
     theirs: list[Job]
+    qemu: str = QEMU
 
 
 class Comparison:
@@ -54,7 +56,8 @@ class Comparison:
 
     @cached_property
     def _on_qemu(self) -> Run:
-        return self._total(partial(on_qemu, self._jobs.qemu_options), self._jobs.theirs)
+        jobs = self._jobs
+        return self._total(partial(on_qemu, jobs.qemu_options, qemu=jobs.qemu), jobs.theirs)
 
     def _measure(self, timing: bool) -> Reading:
         theirs = self._on_qemu
@@ -95,11 +98,11 @@ def bare_metal_jobs(target: Target, workload: str, rounds: int) -> Jobs:
         [Job(p.image(rounds, for_qemu=qemu), p.image(0, for_qemu=qemu)) for p in programs]
         for qemu in (False, True)
     )
-    return Jobs(target.board, ours, ("-serial", "none", *target.qemu_options), theirs)
+    return Jobs(target.board, ours, ("-serial", "none", *target.qemu_options), theirs, target.qemu)
 
 
 def cases(quick: bool) -> Iterator[Case]:
-    for target in (MUSCA_A, ZYNQ):
+    for target in (MUSCA_A, ZYNQ, JUNO):
         for workload, rounds in _ROUNDS[target.board].items():
             build = partial(
                 bare_metal_jobs, target, workload, max(1, rounds // (4 if quick else 1))

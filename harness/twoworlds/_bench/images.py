@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from twoworlds._bench.simulators import QEMU
 from twoworlds._firmware import (
     FIRMWARE,
     FREERTOS,
@@ -14,7 +15,7 @@ from twoworlds._firmware import (
     includes,
     sources_in,
 )
-from twoworlds._toolchain import compile_source, link, store
+from twoworlds._toolchain import AARCH32, AARCH64, Compiler, compile_source, link, store
 
 _GUESTS = FIRMWARE / "guests"
 _BENCH = _GUESTS / "bench"
@@ -40,18 +41,22 @@ class Target:
     macros: Macros
     folders: tuple[Path, ...]
     runtime: tuple[Path, ...]
-    freertos_port: Path
-    freertos_glue: tuple[Path, ...]
-    switches: tuple[Path, ...]
     places: dict[str, int]
     places_on_qemu: dict[str, int]
     qemu_options: Flags
+    gcc: Compiler = AARCH32
+    qemu: str = QEMU
+    libraries: Flags = ("--specs=nano.specs", "--specs=nosys.specs", "-lm")
+    # Only for the workloads that need them.
+    freertos_port: Path = FREERTOS
+    freertos_glue: tuple[Path, ...] = ()
+    switches: tuple[Path, ...] = ()
 
     def compile(self, sources: Iterable[Path], *more: str) -> list[Path]:
         flags = (*self.cpu, "-O2", "-g", "-ffunction-sections", *more)
         flags += includes(header(self.macros), _BENCH, *self.folders)
         return [
-            compile_source(source, flags if source.is_relative_to(FREERTOS) else flags + STRICT)
+            compile_source(source, flags + STRICT * (FREERTOS not in source.parents), self.gcc)
             for source in sources
         ]
 
@@ -104,6 +109,24 @@ ZYNQ = Target(
     ),
 )
 
+# QEMU has no Juno.
+JUNO = Target(
+    board="juno",
+    cpu=(
+        *("-mcpu=cortex-a53", "-fno-pie", "-fno-math-errno", "-fno-asynchronous-unwind-tables"),
+        "-fno-tree-loop-distribute-patterns",  # or memset would call itself
+    ),
+    macros={"ARRAY_BYTES": 4 << 20},
+    folders=(_BENCH / "juno",),
+    runtime=(*sources_in(_BENCH / "juno"), FIRMWARE / "drivers" / "juno" / "libc" / "string.c"),
+    places=_in_ddr(0x8000_0000),
+    places_on_qemu=_in_ddr(0x4100_0000),
+    qemu_options=("-M", "virt,secure=on", "-cpu", "cortex-a53"),
+    gcc=AARCH64,
+    qemu="qemu-system-aarch64",
+    libraries=("-nostdlib", "-static", "-Wl,--build-id=none"),
+)
+
 
 @dataclass(frozen=True)
 class Program:
@@ -117,11 +140,11 @@ class Program:
     def image(self, rounds: int, *, for_qemu: bool = False) -> Path:
         target = self.target
         symbols = {"rounds_symbol": rounds} | (target.places_on_qemu if for_qemu else target.places)
-        flags = (*target.cpu, "--specs=nano.specs", "--specs=nosys.specs", "-lm", *self.link_flags)
+        flags = (*target.cpu, *target.libraries, *self.link_flags)
         flags += tuple(f"-Wl,--defsym={name}={value}" for name, value in symbols.items())
         runtime = target.compile([_BENCH / "bench.c", *target.runtime])
         script = store("image.ld", (_BENCH / "image.ld").read_bytes())
-        return link(self.name, runtime + self.objects, script, flags)
+        return link(self.name, runtime + self.objects, script, flags, target.gcc)
 
 
 def _compute(target: Target) -> list[Program]:

@@ -12,7 +12,7 @@ from twoworlds._errors import InputError
 from twoworlds._lab import MeasurementError
 from twoworlds._machine import Machine
 
-_QEMU = "qemu-system-arm"
+QEMU = "qemu-system-arm"  # and Debian's package, which has the one for AArch64 too
 _QEMU_OPTIONS = (
     *("-icount", "shift=0,sleep=off", "-nic", "none", "-display", "none", "-monitor", "none"),
     *(
@@ -34,8 +34,8 @@ class Run:
 
 
 def require_qemu() -> None:
-    if shutil.which(_QEMU) is None:
-        raise InputError(f"the comparison needs {_QEMU}; on Debian: apt-get install {_QEMU}")
+    if shutil.which(QEMU) is None:
+        raise InputError(f"the comparison needs {QEMU}; on Debian: apt-get install {QEMU}")
 
 
 def instructions(machine: Machine) -> int:
@@ -52,11 +52,11 @@ def on_twoworlds(board: str, image: Path, *, timing: bool) -> Run:
     return Run(seconds, machine.console, instructions(machine))
 
 
-def on_qemu(options: Sequence[str], image: Path) -> Run:
+def on_qemu(options: Sequence[str], image: Path, qemu: str = QEMU) -> Run:
     start = _time_of_children()
     try:
         done = subprocess.run(
-            [_QEMU, *_QEMU_OPTIONS, *options, "-kernel", image],
+            [qemu, *_QEMU_OPTIONS, *options, "-kernel", image],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,

@@ -7,7 +7,7 @@
 
 /* The link defines this symbol's address, so images of any length have the same code. */
 extern const char rounds_symbol[] __attribute__((weak));
-#define ROUNDS ((uint32_t)rounds_symbol)
+#define ROUNDS ((uint32_t)(uintptr_t)rounds_symbol)
 
 /* For data too big for the Musca-A's iSRAM. It is not zeroed. */
 #define BULK __attribute__((section(".bulk"), aligned(64)))

@@ -1,5 +1,5 @@
 /* Loads and stores with little else, over three arrays: a copy, a weighted sum, updates at random
- * places, and loads that each depend on the one before. On the Zynq no array fits the L2 cache. */
+ * places, and loads that each depend on the one before. No array fits an L2 cache. */
 #include <string.h>
 
 #include "bench.h"
