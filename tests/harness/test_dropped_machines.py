@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from twoworlds import Machine, load_board
-from twoworlds._bench.images import MUSCA_A, WORKLOADS, ZYNQ
+from twoworlds._bench.images import JUNO, MUSCA_A, WORKLOADS, ZYNQ
 
-TARGETS = {target.board: target for target in (MUSCA_A, ZYNQ)}
+TARGETS = {target.board: target for target in (MUSCA_A, ZYNQ, JUNO)}
 USES = (
     lambda machine: None,
     lambda machine: machine.run("50us"),  # dropped in the middle of its work
@@ -47,9 +47,10 @@ def growth(name, image, machines, uses):
 @pytest.mark.parametrize("traced", [False, True], ids=["plain", "traced"])
 @pytest.mark.parametrize("many", [False, pytest.param(True, marks=pytest.mark.full)])
 def test_dropped_machines_do_not_grow_the_process(board, traced, many):
-    [program] = WORKLOADS["switches"](TARGETS[board])
+    workload, rounds = ("memory", 0) if board == "juno" else ("switches", 100)
+    [program] = WORKLOADS[workload](TARGETS[board])
     machines = 1000 if many else 8 if traced else 24
-    command = [sys.executable, __file__, board, program.image(100), str(machines), str(traced)]
+    command = [sys.executable, __file__, board, program.image(rounds), str(machines), str(traced)]
     kibibytes, mappings, files = map(int, subprocess.check_output(command).split())
     # A machine has about 5,000. A traced one lasts until the next is traced.
     assert kibibytes < (10_000 if traced else 4000)
