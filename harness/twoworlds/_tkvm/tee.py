@@ -16,6 +16,7 @@ from twoworlds._firmware import (
     STRICT,
     Builder,
     Flags,
+    Macros,
     braces,
     flatten,
     header,
@@ -151,7 +152,7 @@ class TeeBuilder:
             braces([f'"{_BOOT_REFERENCES[p.stage]}"', p.address, p.file.stat().st_size])
             for p in checked
         )
-        macros = {
+        macros: Macros = {
             "BOOT_PARTS": braces([*parts, "{0}"]),
             "TEE_TIME_LIMIT_TICKS": -(-self.tee.time_limit // tick),
         }
@@ -205,7 +206,7 @@ def application_relocations(elf_files: Mapping[str, Path]) -> dict[str, int]:
 def _bearssl() -> Path:
     """A folder with its headers, and one object of the parts that the Internal API uses."""
     # Its <limits.h> is then the compiler's alone.
-    flags = ("-mcpu=cortex-a53", "-O2", "-ffreestanding", "-fno-pie", "-D_LIBC_LIMITS_H_")
+    flags: Flags = ("-mcpu=cortex-a53", "-O2", "-ffreestanding", "-fno-pie", "-D_LIBC_LIMITS_H_")
     flags += ("-fno-stack-protector", "-ffunction-sections", "-fdata-sections", "-nostdlib", "-r")
 
     def make(folder: Path) -> None:

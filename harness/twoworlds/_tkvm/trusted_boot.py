@@ -109,7 +109,7 @@ class Signer:
         fuses = "fuses.root_key_hash"
         if not board.parameters()[fuses] and fuses not in board._document.settings:
             board = board.with_settings({fuses: hashlib.sha256(self._public()).hexdigest()})
-        return FusedFirmware(**vars(firmware) | {"board": board, "warning": self.warning})
+        return replace(FusedFirmware(**vars(firmware)), board=board, warning=self.warning)
 
     def _public(self) -> bytes:
         return self.key.public_key().public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo)

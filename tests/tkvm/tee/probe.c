@@ -42,31 +42,31 @@ static uint32_t recurse(uint32_t depth) {
 }
 
 static void try_privilege(uint32_t which) {
-    static void* const attempts[] = {&&smc, &&hvc, &&mmu, &&mask, &&timer, &&sleep, &&debug, &&svc};
-    goto* attempts[which];
-smc:
-    __asm__ volatile("smc #0");
-    return;
-hvc:
-    __asm__ volatile("hvc #0");
-    return;
-mmu:
-    __asm__ volatile("msr ttbr0_el1, xzr");
-    return;
-mask:
-    __asm__ volatile("msr daifset, #15");
-    return;
-timer:
-    __asm__ volatile("msr cntps_ctl_el1, xzr");
-    return;
-sleep:
-    __asm__ volatile("wfi");
-    return;
-debug:
-    __asm__ volatile("mov x0, #0x18; hlt #0xF000" ::: "x0");
-    return;
-svc:
-    ask(99);
+    switch (which) {
+    case 0:
+        __asm__ volatile("smc #0");
+        return;
+    case 1:
+        __asm__ volatile("hvc #0");
+        return;
+    case 2:
+        __asm__ volatile("msr ttbr0_el1, xzr");
+        return;
+    case 3:
+        __asm__ volatile("msr daifset, #15");
+        return;
+    case 4:
+        __asm__ volatile("msr cntps_ctl_el1, xzr");
+        return;
+    case 5:
+        __asm__ volatile("wfi");
+        return;
+    case 6:
+        __asm__ volatile("mov x0, #0x18; hlt #0xF000" ::: "x0");
+        return;
+    default:
+        ask(99);
+    }
 }
 
 static TEE_Result reverse(const TEE_Param* from, TEE_Param* to) {
