@@ -14,10 +14,14 @@ NO_KVM = (
 )
 
 # The paper's kernel module makes one call each time that it is loaded, and so does each `cat`.
+# Printing waits for the end, since the UART's interrupts would lengthen some samples.
 _SCRIPT = f"""
-    for n in $(seq 1000); do cat /proc/world_switch_once; done >/tmp/samples
-    cat /tmp/samples /proc/world_switch
-    vm exits
+    {{
+        for n in $(seq 1000); do cat /proc/world_switch_once; done
+        cat /proc/world_switch
+        vm exits
+    }} >/tmp/samples
+    cat /tmp/samples
     echo {READY}
 """
 _PATHS = {"world_switch_once": "world_switch", "world_switch": "world_switch/in_a_loop"}

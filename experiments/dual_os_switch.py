@@ -23,7 +23,7 @@ PATHS = {
     "guest_smc": "A guest's SMC (Table II)",
     "guest_hvc": "A guest's HVC (Table II)",
 }
-STATISTICS = {"min": "Least", "mean": "Mean", "max": "Greatest"}
+STATISTICS = ("min", "median", "mean", "max")
 
 
 def run(lab: Lab) -> Outcome:
@@ -40,9 +40,10 @@ def draw(rows: pd.DataFrame, samples: pd.DataFrame) -> Figure:
     paths = [path for path in PATHS if f"{path}/mean" in rows.index]
     figure, all_axes = panels(1, len(paths), width=3 + 3 * len(paths))
     for axes, path in zip(all_axes, paths, strict=True):
-        shown = rows.loc[[f"{path}/{statistic}" for statistic in STATISTICS]]
-        labels = list(STATISTICS.values())
+        shown, labels = rows.loc[[f"{path}/min", f"{path}/mean"]], ["Least", "Mean"]
         beside_published(axes, shown, labels, title=PATHS[path], unit="cycles", number="{:,.0f}")
+        ours, theirs = (rows[column][f"{path}/max"] for column in ("simulated", "published"))
+        axes.set_xlabel(f"Greatest: {ours:,.0f}, and {theirs:,.0f} in the paper")
     return figure
 
 

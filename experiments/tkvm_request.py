@@ -20,7 +20,7 @@ LABELS = {
     "sum/mean": "Their sum",
     "guest_to_secure/mean": "A request,\ntimed as a whole",
 }
-IN_THE_TEXT = pd.Series({"guest_smc/mean": 1400, "world_switch/mean": 3700})
+IN_THE_TEXT = pd.Series({"guest_smc/mean": 1400, "world_switch/mean": 3700, "sum/mean": 5200})
 
 
 def run(lab: Lab) -> Outcome:
@@ -36,7 +36,7 @@ def run(lab: Lab) -> Outcome:
 def draw(rows: pd.DataFrame, samples: pd.DataFrame) -> Figure:
     shown = rows.loc[[key for key in LABELS if key in rows.index]]
     shown = shown.assign(published=shown["published"].fillna(IN_THE_TEXT))
-    figure, (axes,) = panels(1, 1, width=7)
+    figure, (axes,) = panels(1, 1, width=4 + len(shown))
     labels = [LABELS[key] for key in shown.index]
     beside_published(axes, shown, labels, title="Round trips", unit="cycles", number="{:,.0f}")
     return figure
