@@ -16,7 +16,7 @@ class A53Script(Script):
 
     BOARD = "juno"
     PLAYER = 0x0400_1000
-    PROGRESS = 0x0400_F000
+    PROGRESS = 0x2E00_0000  # never cached, as the cores share its line
     VECTORS = 0x8000_0000  # of EL1 and EL2
     SNIPPETS = 0x8001_0000
     ROUNDS = (0x8080_0000, 0x80A0_0000, 0x80C0_0000, 0x80E0_0000)
