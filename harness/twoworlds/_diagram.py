@@ -42,7 +42,7 @@ def bus_diagram(
     """Each core has a layer of the bus matrix, and each port crosses all of them.
 
     For a system, it also shows what lies in each memory, which core uses which port, and the ports
-    that several use. `load` has a fraction from 0 to 1 for any of the ports, and is drawn as a gauge.
+    that several use. `load` has a fraction from 0 to 1 for any port, and is drawn as a gauge.
     """
     board = subject if isinstance(subject, Board) else subject.board
     ports = _ports(board, subject if isinstance(subject, System) else None)
