@@ -95,10 +95,10 @@ void Core::open_engine() {
 template <bool Timed> void Core::enter(void* self, const void* argument) {
     Core& core = core_at(self);
     Block& block = *const_cast<Block*>(static_cast<const Block*>(argument));
+    core.pipeline_.finish<Timed>(block.pc);
     if (TW_UNLIKELY(block.view != core.fetch_.view)) {
         return core.enter_anew(block);
     }
-    core.pipeline_.finish<Timed>(block.pc);
     core.begin<Timed>(block);
 }
 
@@ -113,7 +113,6 @@ template <bool Timed> [[gnu::always_inline]] inline void Core::begin(const Block
 
 // Translating again takes no simulated time, so cycles never depend on what was translated before.
 [[gnu::noinline]] void Core::enter_anew(Block& block) {
-    config_.timed ? pipeline_.finish<true>(block.pc) : pipeline_.finish<false>(block.pc);
     if ((block.pc & ~uint64_t{kLine - 1}) != fetch_.line) {
         fetch_line(block.pc);
     }

@@ -28,7 +28,7 @@ class Pipeline {
     // The running block has ended, and execution goes on at `next`.
     template <bool Timed> [[gnu::always_inline]] void finish(uint64_t next) {
         const Block& block = *block_;
-        if (TW_UNLIKELY(block.count == 0)) {
+        if (TW_UNLIKELY(&block == &kNone)) {
             return;
         }
         start_ += block.length[paired_];
