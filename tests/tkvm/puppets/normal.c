@@ -1,11 +1,12 @@
 #include "puppet.h"
 
 /* The registers of EL1, which a program in EL2 can fill with anything. */
-#define EL1_REGISTERS(DO)                                                                          \
-    DO(spsr_el1)                                                                                   \
-    DO(elr_el1) DO(sp_el1) DO(esr_el1) DO(far_el1) DO(par_el1) DO(vbar_el1) DO(ttbr0_el1)          \
-        DO(ttbr1_el1) DO(mair_el1) DO(tcr_el1) DO(cpacr_el1) DO(csselr_el1) DO(sctlr_el1)          \
-            DO(contextidr_el1) DO(tpidr_el1) DO(tpidrro_el0)
+// clang-format off
+#define EL1_REGISTERS(DO)                                                                        \
+    DO(spsr_el1) DO(elr_el1) DO(sp_el1) DO(esr_el1) DO(far_el1) DO(par_el1) DO(vbar_el1)         \
+    DO(ttbr0_el1) DO(ttbr1_el1) DO(mair_el1) DO(tcr_el1) DO(cpacr_el1) DO(csselr_el1)            \
+    DO(sctlr_el1) DO(contextidr_el1) DO(tpidr_el1) DO(tpidrro_el0)
+// clang-format on
 #define CLASS_SERROR 0x2FU
 #define A_SPARE_IRQ 200U
 
