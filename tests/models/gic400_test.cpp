@@ -290,6 +290,7 @@ TEST_F(Gic400Bench, SurvivesRandomTraffic) {
         for (const auto& part : parts) {
             part.second->reset();
         }
+        values.reserve(parts.size());
         for (const auto& part : parts) {
             values.push_back(part.second->registers());
         }
