@@ -1,4 +1,4 @@
-"""The pictures show what is in the machine, on either board."""
+"""The pictures show what is in the machine, on any board."""
 
 import pytest
 from matplotlib.text import Text
