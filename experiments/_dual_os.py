@@ -24,7 +24,11 @@ _SCRIPT = f"""
     cat /tmp/samples
     echo {READY}
 """
-_PATHS = {"world_switch_once": "world_switch", "world_switch": "world_switch/in_a_loop"}
+_PATHS = {
+    "world_switch_once": "world_switch",
+    "world_switch": "world_switch/in_a_loop",
+    "guest_to_secure": "forwarded",
+}
 
 
 def round_trips(lab: Lab) -> pd.DataFrame:

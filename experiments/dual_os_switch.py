@@ -27,7 +27,7 @@ STATISTICS = ("min", "median", "mean", "max")
 
 
 def run(lab: Lab) -> Outcome:
-    samples = round_trips(lab).query("path != 'guest_to_secure'")
+    samples = round_trips(lab).query("path != 'forwarded'")
     values = {
         f"{path}/{statistic}": float(cycles.agg(statistic))
         for path, cycles in samples.groupby("path", sort=False)["cycles"]

@@ -1,9 +1,9 @@
-"""A bare-metal guest makes an SMC, KVM forwards it with the VM's number, and FreeRTOS's idle task
-gives the processor back at once. The guest times 1,000 of these with the system counter.
+"""The paper adds a guest's exit, of about 1,400 cycles, to a world switch, of about 3,700. So does
+`guest_to_secure`, with those of `dual-os-switch`, and it is informed as that world switch is.
 
-The paper did not time such a request. It added a guest's exit, of about 1,400 cycles, to a world
-switch, of about 3,700. Ours are those of `dual-os-switch`, and `sum` adds them in the same way. It
-is the greater, because its world switch finds the caches cold and the guest's loop keeps them warm.
+`forwarded` is a request timed as a whole, which the paper did not do. A bare-metal guest makes an
+SMC, KVM forwards it with the VM's number, and FreeRTOS's idle task gives the processor back at
+once. It is less than the sum, because the guest's loop of 1,000 keeps the monitor in the caches.
 """
 
 import pandas as pd
@@ -17,10 +17,10 @@ from twoworlds.experiments._dual_os import NO_KVM, round_trips
 LABELS = {
     "guest_smc/mean": "Guest to KVM",
     "world_switch/mean": "Normal world\nto Secure world",
-    "sum/mean": "Their sum",
-    "guest_to_secure/mean": "A request,\ntimed as a whole",
+    "guest_to_secure/mean": "Their sum",
+    "forwarded/mean": "A request,\ntimed as a whole",
 }
-IN_THE_TEXT = pd.Series({"guest_smc/mean": 1400, "world_switch/mean": 3700, "sum/mean": 5200})
+IN_THE_TEXT = pd.Series({"guest_smc/mean": 1400, "world_switch/mean": 3700})
 
 
 def run(lab: Lab) -> Outcome:
@@ -29,7 +29,7 @@ def run(lab: Lab) -> Outcome:
     means = samples.groupby("path")["cycles"].mean()
     values = {f"{path}/mean": float(mean) for path, mean in means.items()}
     if not lab.quick:
-        values["sum/mean"] = means["guest_smc"] + means["world_switch"]
+        values["guest_to_secure/mean"] = means["guest_smc"] + means["world_switch"]
     return Outcome(values, samples, dict.fromkeys(values, "cycles"), NO_KVM if lab.quick else "")
 
 
@@ -48,5 +48,6 @@ EXPERIMENT = Experiment(
     __doc__,
     run,
     draw,
+    informed=("guest_to_secure/mean",),
     board="juno",
 )

@@ -28,5 +28,6 @@ def test_a_full_run_has_every_published_row():
     assert set(expected[expected.str.startswith(NAMES)]) <= set(rows.index)
     paths = ("guest_smc", "world_switch/in_a_loop", "world_switch")
     guest, warm, cold = (rows[f"dual-os-switch/{path}/mean"] for path in paths)
-    assert guest + warm < rows["tkvm-request/guest_to_secure/mean"]
     assert warm < cold
+    assert rows["tkvm-request/guest_to_secure/mean"] == pytest.approx(guest + cold)
+    assert rows["dual-os-switch/guest_smc/min"] + warm < rows["tkvm-request/forwarded/mean"]
