@@ -147,6 +147,8 @@ class Document:
         """To this file's parsed tables, in place."""
         for path, value in self.settings.items():
             *tables, key = path.split(".")
+            if tables == ["hypervisor"] and isinstance(values.get("hypervisor"), str):
+                values["hypervisor"] = {"kind": str(values["hypervisor"])}  # which it is short for
             table = values
             for name in tables:
                 table = table.setdefault(name, {})

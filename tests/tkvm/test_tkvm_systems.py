@@ -101,3 +101,11 @@ def test_thread_metric_scores(program):
     machine = Machine.from_system(load_system("dual-os", {RTOS: rtos}))
     assert machine.run("100ms", until="\n") == "output"
     assert re.match(r"score [1-9]\d+\n", machine.console)
+
+
+def test_a_hypervisor_that_is_given_by_its_kind_alone_takes_settings(tmp_path):
+    system = load_system("dual-os", {"hypervisor.fiq": "monitor"})
+    edited = tmp_path / "edited.toml"
+    edited.write_text(system._document.edited_text())
+    assert system._file.hypervisor.fiq == "monitor"
+    assert load_system(edited)._file == system._file
