@@ -8,10 +8,11 @@ current one and say so. What has been downloaded stays in use until its pin chan
 import re
 import sys
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from twoworlds._linux.tools import cached, run
+from twoworlds._linux.tools import BuildError, cached, run
 
 _HOST_APT = Path("/etc/apt")
 
@@ -48,7 +49,8 @@ class Package:
         with tempfile.TemporaryDirectory() as state:
             options = _private_apt(Path(state), self.architecture if foreign else None)
             run("apt-get", *options, "update")
-            if self.version in run("apt-cache", *options, "madison", wanted).decode().split():
+            offers = run("apt-cache", *options, "madison", wanted).decode()
+            if self.version in offers.split():
                 wanted += f"={self.version}"
             else:
                 print(
@@ -56,7 +58,15 @@ class Package:
                     file=sys.stderr,
                 )
             action = ("source", "--download-only") if source else ("download",)
-            run("apt-get", *options, *action, wanted, cwd=destination)
+            # A suite may list a source that its packages were built with, and not have the files.
+            offer = rf" {re.escape(self.version)} \| \S+ (\S+)/\S+ Sources"
+            others = re.findall(offer, offers)[1:] if source else []
+            *first, last = wanted, *(f"{self.name}/{suite}" for suite in others)
+            for choice in first:
+                with suppress(BuildError):
+                    run("apt-get", *options, *action, choice, cwd=destination)
+                    return
+            run("apt-get", *options, *action, last, cwd=destination)
 
 
 LINUX = Package("linux-source-6.1", "6.1.176-1", "all")
